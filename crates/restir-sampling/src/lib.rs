@@ -1,0 +1,1 @@
+//! Alias tables, guide tables and reservoir samplers.

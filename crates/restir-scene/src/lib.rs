@@ -1,0 +1,23 @@
+//! What restir renders: meshes, materials, lights and cameras, built in code or read from files. No GPU.
+//!
+//! Units and axes are glTF's: metres, +Y up, cameras and lamps facing their own -Z; emission in cd/m², point lights in
+//! cd, distant lights in lux.
+
+mod camera;
+mod environment;
+mod light;
+mod material;
+mod mesh;
+mod scene;
+mod table;
+mod warning;
+
+pub use camera::{Camera, Projection};
+pub use environment::{Environment, EnvironmentMap};
+pub use glam;
+pub use light::{Cone, Light, LightProfile, LightShape};
+pub use material::{Coverage, Image, Material, MaterialTextures, Texture, Wrap};
+pub use mesh::{Instance, Mesh, MeshPart};
+pub use scene::Scene;
+pub use table::{Id, Table};
+pub use warning::Warning;

@@ -1,0 +1,1 @@
+//! ReSTIR direct lighting.
