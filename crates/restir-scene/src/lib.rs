@@ -5,19 +5,23 @@
 
 mod camera;
 mod environment;
+mod error;
 mod light;
 mod material;
 mod mesh;
 mod scene;
+mod staging;
 mod table;
 mod warning;
 
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
+pub use error::LoadError;
 pub use glam;
 pub use light::{Cone, Light, LightProfile, LightShape};
 pub use material::{Coverage, Image, Material, MaterialTextures, Texture, Wrap};
 pub use mesh::{Instance, Mesh, MeshPart};
 pub use scene::Scene;
+pub use staging::*;
 pub use table::{Id, Table};
 pub use warning::Warning;

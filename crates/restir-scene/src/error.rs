@@ -1,0 +1,18 @@
+use std::path::{Path, PathBuf};
+
+/// Why a file could not be read.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+#[non_exhaustive]
+pub struct LoadError {
+    /// The file at fault.
+    pub path: PathBuf,
+    /// The place in it, and what is wrong there.
+    pub cause: String,
+}
+
+impl LoadError {
+    pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
+        Self { path: path.to_owned(), cause: cause.to_string() }
+    }
+}

@@ -1,0 +1,1 @@
+//! Turning a bare model into a picture: lamps, environments, framing and scene files.
