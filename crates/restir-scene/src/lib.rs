@@ -3,17 +3,27 @@
 //! Units and axes are glTF's: metres, +Y up, cameras and lamps facing their own -Z; emission in cd/m², point lights in
 //! cd, distant lights in lux.
 
+// Without glTF nothing makes a rig.
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+mod animation;
+mod append;
 mod camera;
 mod environment;
 mod error;
+#[cfg(feature = "gltf")]
+mod import;
 mod light;
+pub mod limits;
 mod material;
 mod mesh;
+mod open;
 mod scene;
 mod staging;
 mod table;
+mod validate;
 mod warning;
 
+pub use animation::UnknownAnimation;
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
 pub use error::LoadError;
@@ -24,4 +34,5 @@ pub use mesh::{Instance, Mesh, MeshPart};
 pub use scene::Scene;
 pub use staging::*;
 pub use table::{Id, Table};
+pub use validate::InvalidScene;
 pub use warning::Warning;

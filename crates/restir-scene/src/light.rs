@@ -94,3 +94,11 @@ pub(crate) fn aim(position: Vec3, target: Vec3) -> Affine3A {
     let right = Vec3::Y.cross(back).normalize_or(Vec3::X);
     Affine3A::from_mat3_translation(Mat3::from_cols(right, back.cross(right), back), position)
 }
+
+/// The right-handed, unscaled frame with the same origin, the same Z direction and, as nearly as may be, the same Y.
+pub(crate) fn without_scale(frame: Affine3A) -> Affine3A {
+    let [x, y, z] = [0, 1, 2].map(|axis| Vec3::from(frame.matrix3.col(axis)).normalize_or_zero());
+    let back = if z == Vec3::ZERO { x.cross(y).normalize_or(Vec3::Z) } else { z };
+    let right = y.cross(back).normalize_or(back.any_orthonormal_vector());
+    Affine3A::from_mat3_translation(Mat3::from_cols(right, back.cross(right), back), frame.translation.into())
+}

@@ -106,6 +106,18 @@ pub struct MaterialTextures {
     pub transmission: Option<Texture>,
 }
 
+impl MaterialTextures {
+    /// The textures that are present.
+    pub fn iter(&self) -> impl Iterator<Item = Texture> + use<> {
+        self.clone().slots_mut().map(|slot| *slot).into_iter().flatten()
+    }
+
+    pub(crate) fn slots_mut(&mut self) -> [&mut Option<Texture>; 7] {
+        let Self { base_color, metallic_roughness, emission, normal, specular, specular_color, transmission } = self;
+        [base_color, metallic_roughness, emission, normal, specular, specular_color, transmission]
+    }
+}
+
 /// An image, and how it is laid on a mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Texture {
