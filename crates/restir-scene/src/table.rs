@@ -146,7 +146,8 @@ mod tests {
         assert!(table.remove(old));
         let new = table.add("new");
         assert_eq!(old.index(), new.index());
-        assert_eq!((table.get(old), table.get(new), table.remove(old)), (None, Some(&"new"), false));
+        assert!(!table.remove(old));
+        assert_eq!((table.get(old), table.get(new)), (None, Some(&"new")));
     }
 
     #[test]
