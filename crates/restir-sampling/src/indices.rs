@@ -1,11 +1,18 @@
 //! Uniform sampling when the length is known.
+//!
+//! Unless most indices are wanted, this draws again on a repeat. Only the set that finds the repeats varies, and each
+//! is much faster than a `HashSet`.
+
+use std::mem;
 
 use rand_core::Rng;
 
 use crate::random;
 
-/// Up to this many indices for each one wanted, listing them all is cheaper than hashing.
-const DENSE_RATIO: usize = 8;
+/// Up to this many indices, searching those already drawn is cheaper than allocating a set.
+const FEW: usize = 16;
+/// The words of memory that a set may take for each index wanted.
+const WORDS_PER_INDEX: usize = 8;
 
 /// Draws `k` distinct indices from `0..len`, or all of them if there are fewer, in random order and O(k) time.
 ///
@@ -16,7 +23,17 @@ const DENSE_RATIO: usize = 8;
 /// assert_ne!(winners[0], winners[1]);
 /// ```
 pub fn sample_indices<R: Rng + ?Sized>(len: usize, k: usize, rng: &mut R) -> Vec<usize> {
-    if len / DENSE_RATIO < k { shuffle_prefix(len, k.min(len), rng) } else { reject_repeats(len, k, rng) }
+    if k > len / 2 {
+        shuffle_prefix(len, k.min(len), rng)
+    } else if k <= FEW {
+        reject_repeats(len, k, rng, |drawn, index| drawn.iter().all(|&other| other != index))
+    } else if len / 64 / WORDS_PER_INDEX <= k {
+        let mut bits = vec![0; len.div_ceil(64)];
+        reject_repeats(len, k, rng, |_, index| insert_bit(&mut bits, index))
+    } else {
+        let mut buckets = vec![VACANT; (k * WORDS_PER_INDEX).next_power_of_two()];
+        reject_repeats(len, k, rng, |_, index| insert_hashed(&mut buckets, index))
+    }
 }
 
 fn shuffle_prefix<R: Rng + ?Sized>(len: usize, k: usize, rng: &mut R) -> Vec<usize> {
@@ -28,21 +45,39 @@ fn shuffle_prefix<R: Rng + ?Sized>(len: usize, k: usize, rng: &mut R) -> Vec<usi
     indices
 }
 
-fn reject_repeats<R: Rng + ?Sized>(len: usize, k: usize, rng: &mut R) -> Vec<usize> {
-    const VACANT: usize = usize::MAX;
-    // An open-addressed set. Random indices are their own hashes, which makes it much faster than a `HashSet`.
-    let mut taken = vec![VACANT; (k * DENSE_RATIO).next_power_of_two()];
-    let mask = taken.len() - 1;
-    let draw = |_| loop {
+fn reject_repeats<R: Rng + ?Sized>(
+    len: usize,
+    k: usize,
+    rng: &mut R,
+    mut is_new: impl FnMut(&[usize], usize) -> bool,
+) -> Vec<usize> {
+    let mut indices = vec![VACANT; k];
+    let mut drawn = 0;
+    while drawn < k {
+        // A repeat is overwritten by the next draw, which saves an unpredictable branch.
         let index = random::index(len, rng);
-        let mut probe = index & mask;
-        while taken[probe] != VACANT && taken[probe] != index {
-            probe = (probe + 1) & mask;
-        }
-        if taken[probe] == VACANT {
-            taken[probe] = index;
-            return index;
-        }
-    };
-    (0..k).map(draw).collect()
+        indices[drawn] = index;
+        drawn += usize::from(is_new(&indices[..drawn], index));
+    }
+    indices
+}
+
+/// No index, since `len` is at most this.
+const VACANT: usize = usize::MAX;
+
+#[inline]
+fn insert_bit(bits: &mut [u64], index: usize) -> bool {
+    let (word, bit) = (&mut bits[index / 64], 1 << (index % 64));
+    mem::replace(word, *word | bit) & bit == 0
+}
+
+/// Open addressing in a power of two of buckets. A random index is its own hash.
+#[inline]
+fn insert_hashed(buckets: &mut [usize], index: usize) -> bool {
+    let mask = buckets.len() - 1;
+    let mut probe = index & mask;
+    while buckets[probe] != VACANT && buckets[probe] != index {
+        probe = (probe + 1) & mask;
+    }
+    mem::replace(&mut buckets[probe], index) == VACANT
 }

@@ -9,6 +9,8 @@ use crate::random;
 
 /// Jumps cost logarithms, and pay only once fewer than one item in this many is accepted.
 const JUMP_RATIO: u64 = 32;
+/// Room for up to this many items is allocated at once, even if the stream promises none.
+const EAGER_CAPACITY: usize = 128;
 
 /// Keeps k items of a stream, every subset being equally likely.
 ///
@@ -78,7 +80,9 @@ impl<T> UniformReservoir<T> {
     /// an `nth` that runs off the end does not say how many items there were, and a merge needs to know.
     pub fn extend<R: Rng + ?Sized>(&mut self, items: impl IntoIterator<Item = T>, rng: &mut R) {
         let mut items = items.into_iter();
-        self.items.extend(items.by_ref().take(self.k - self.items.len()));
+        let room = self.k - self.items.len();
+        self.items.reserve(room.min(items.size_hint().0.max(EAGER_CAPACITY)).saturating_add(1));
+        self.items.extend(items.by_ref().take(room));
         self.settle_new_items(rng);
         if self.k == 0 {
             self.count(skip(&mut items, u64::MAX));
@@ -153,16 +157,18 @@ impl<T> UniformReservoir<T> {
         if self.seen >= end {
             return Some(());
         }
-        // Acceptance is too common here to predict, so every item is written somewhere: losers overwrite this one.
-        let mut loser = self.exchange(items.next()?, rng);
-        let (sample, last) = (&mut self.items[..], self.k as u64 - 1);
-        while self.seen < end {
-            let item = items.next()?;
-            self.seen += 1;
-            let position = random::below(self.seen, rng);
-            *select_unpredictable(position <= last, &mut sample[position.min(last) as usize], &mut loser) = item;
+        // Acceptance is too common here to predict, so every item is written somewhere: losers go to a spare place.
+        let spare = self.exchange(items.next()?, rng);
+        let (mut sample, mut seen, k) = (mem::take(&mut self.items), self.seen, self.k as u64);
+        sample.push(spare);
+        for item in items.take(usize::try_from(end - seen).unwrap_or(usize::MAX)) {
+            seen += 1;
+            let position = random::below(seen, rng);
+            sample[select_unpredictable(position < k, position, k) as usize] = item;
         }
-        Some(())
+        sample.pop();
+        (self.items, self.seen) = (sample, seen);
+        (seen == end).then_some(())
     }
 
     fn jump_through_rest<R: Rng + ?Sized>(&mut self, mut items: impl Iterator<Item = T>, rng: &mut R) {

@@ -6,6 +6,10 @@ use super::mass::{self, SLOT};
 use super::{Point, Selection};
 use crate::WeightError;
 
+/// The mass that one entry of the guide covers: four items on average, which share a cache line or two.
+const CELL: u64 = 4 * SLOT;
+const WINDOW: usize = 8;
+
 /// Picks an index in proportion to its weight by inverting the CDF, in constant expected time and O(log n) at worst
 /// (Chen and Asau 1974).
 ///
@@ -24,13 +28,13 @@ use crate::WeightError;
 pub struct GuideTable {
     /// Where each item's mass ends.
     ends: Vec<u64>,
-    /// For each slot boundary, the number of items that end at or before it.
+    /// For each cell boundary, the number of items that end at or before it.
     guide: Vec<u32>,
     total_weight: f64,
 }
 
 impl GuideTable {
-    /// Builds the table in O(n). It takes 12 bytes for each weight, and reuses the memory of a `Vec`.
+    /// Builds the table in O(n). It takes 9 bytes for each weight, and reuses the memory of a `Vec`.
     ///
     /// # Errors
     ///
@@ -87,26 +91,26 @@ impl GuideTable {
     #[inline]
     fn find(&self, point: Point) -> usize {
         let is_passed = |&end: &u64| end <= point.unit();
-        let mut index = self.guide[point.slot()] as usize;
-        // A slot holds one end on average, so two steps without a branch nearly always finish the search.
-        for _ in 0..2 {
-            index += usize::from(is_passed(&self.ends[index]));
+        let cell = (point.unit() / CELL) as usize;
+        let first = self.guide[cell] as usize;
+        // Counting over a fixed window has no branch to mispredict, and nearly always finishes the search.
+        if let Some(window) = self.ends[first..].first_chunk::<WINDOW>()
+            && !is_passed(&window[WINDOW - 1])
+        {
+            return first + window.iter().filter(|end| is_passed(end)).count();
         }
-        if is_passed(&self.ends[index]) {
-            index += self.ends[index..self.guide[point.slot() + 1] as usize].partition_point(is_passed);
-        }
-        index
+        first + self.ends[first..self.guide[cell + 1] as usize].partition_point(is_passed)
     }
 }
 
 /// Replaces masses by their running sums, and returns the guide to them.
 fn accumulate(masses: &mut [u64]) -> Vec<u32> {
-    let mut guide = vec![0; masses.len() + 1];
+    let mut guide = vec![0; (masses.len() as u64 * SLOT).div_ceil(CELL) as usize + 1];
     let mut end = 0;
-    for (index, mass) in masses.iter_mut().enumerate() {
+    for (count, mass) in (1..).zip(masses) {
         end += *mass;
         *mass = end;
-        guide[((end + (SLOT - 1)) >> SLOT.ilog2()) as usize] = index as u32 + 1;
+        guide[end.div_ceil(CELL) as usize] = count;
     }
     let mut ended = 0;
     for count in &mut guide {

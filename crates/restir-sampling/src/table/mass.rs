@@ -5,7 +5,7 @@ use crate::weight::{self, WeightError};
 /// The units of mass in one slot: one for each value of a 32-bit coin.
 pub(super) const SLOT: u64 = 1 << 32;
 
-/// Keeps the total mass within `i64`, which converts to and from `f64` in one instruction.
+/// Keeps the total mass below 2⁶³.
 const MAX_LEN: usize = i32::MAX as usize;
 
 /// The probability of `mass` units in a table of `len` slots.
@@ -33,28 +33,37 @@ pub(super) fn quantize(mut weights: Vec<f64>) -> Result<(Vec<u64>, f64), WeightE
         // Faint weights are raised to one unit, and all the others pay for it in proportion.
         scale *= units as f64 / Survey::of(&weights, |weight| share(weight, scale)).total;
     }
-    let mut masses = round(weights, |weight| share(weight, scale));
+    let (mut masses, assigned) = round(weights, |weight| share(weight, scale));
 
     // The rounding of `scale` leaves a few parts in 10¹⁶ of the total over, which a mass this large does not notice.
-    let assigned: u64 = masses.iter().sum();
     if let Some(large) = masses.iter_mut().find(|mass| **mass >= SLOT / 2) {
         *large = *large + units - assigned;
     }
     Ok((masses, total))
 }
 
-/// Rounds each share up or down, carrying the fractions along so that errors do not add up.
-fn round(weights: Vec<f64>, share: impl Fn(f64) -> f64) -> Vec<u64> {
-    // Added to a fraction, this leaves it in the low 32 bits of the mantissa.
-    const FIXED_POINT: f64 = (1 << 20) as f64;
-    let mut carry: u64 = 1 << 31;
+/// Rounds each share up or down, carrying the fractions along so that errors do not add up. Returns the sum too.
+fn round(weights: Vec<f64>, share: impl Fn(f64) -> f64) -> (Vec<u64>, u64) {
+    let (mut carry, mut sum) = (1_u32 << 31, 0);
     let round_one = |weight| {
-        let exact = share(weight);
-        let whole = exact as i64;
-        carry = u64::from(carry as u32) + ((exact - whole as f64 + FIXED_POINT).to_bits() - FIXED_POINT.to_bits());
-        whole as u64 + (carry >> 32)
+        let (whole, fraction) = split(share(weight));
+        let carries;
+        (carry, carries) = carry.overflowing_add(fraction);
+        let mass = whole + u64::from(carries);
+        sum += mass;
+        mass
     };
-    weights.into_iter().map(round_one).collect()
+    (weights.into_iter().map(round_one).collect(), sum)
+}
+
+/// The whole part and 32 bits of fraction, read from the float's fields: a saturating cast costs twice as much.
+#[inline]
+fn split(share: f64) -> (u64, u32) {
+    let bits = share.to_bits();
+    let mantissa = bits << 11 | 1 << 63;
+    // A share is 0, or from 1 up to 2⁶³.
+    let fixed = if share == 0.0 { 0 } else { u128::from(mantissa) << ((bits >> 52).wrapping_sub(1022) & 63) };
+    ((fixed >> 64) as u64, (fixed >> 32) as u32)
 }
 
 /// What one pass over the weights finds.

@@ -12,7 +12,7 @@ use rand_core::{Rng, TryRng};
 
 use crate::chi_square;
 
-const TRIALS: usize = 60_000;
+const TRIALS: usize = 200_000;
 /// An upper bound on the chi-square checks of the whole suite, which share one significance level.
 const CHECKS: usize = 200;
 
@@ -30,8 +30,7 @@ pub fn check_follows<T: Ord + Debug>(law: &Law<T>, mut draw: impl FnMut(&mut Sma
         let outcome = draw(&mut rng);
         *counts.get_mut(&outcome).ok_or_else(|| format!("{outcome:?} is impossible"))? += 1;
     }
-    let (observed, probabilities): (Vec<u64>, Vec<f64>) =
-        counts.values().zip(law.values()).map(|(a, b)| (a, b)).unzip();
+    let (observed, probabilities): (Vec<u64>, Vec<f64>) = counts.values().zip(law.values()).unzip();
     chi_square::check_fit(&observed, &probabilities, CHECKS)
         .map_err(|report| format!("{report}cells: {:?}", law.keys()))
 }

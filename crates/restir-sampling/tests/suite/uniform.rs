@@ -160,6 +160,19 @@ fn known_lengths_give_every_outcome_the_same_chance() {
 }
 
 #[test]
+fn every_way_of_finding_repeats_finds_them() {
+    // A list, a bit set, a hash set, and a shuffle that needs none.
+    for (n, k) in [(40, 16), (200, 20), (12_000, 20), (40, 30)] {
+        assert_follows(&binned_subsets(n, 2, 4), |rng| {
+            let indices = sample_indices(n, k, rng);
+            let ends = [indices[0], indices[k - 1]].map(|index| index / (n / 4));
+            assert!(indices.len() == k && sorted(indices).is_sorted_by(|a, b| a < b));
+            sorted(ends)
+        });
+    }
+}
+
+#[test]
 fn a_huge_range_has_no_modulo_bias() {
     // Without rejection, every third index would be twice as likely as the others.
     assert_follows(&exact::one(&[1.0; 3]), |rng| sample_indices(3 << (usize::BITS - 2), 1, rng)[0] % 3);
