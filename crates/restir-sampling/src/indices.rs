@@ -26,7 +26,11 @@ pub fn sample_indices<R: Rng + ?Sized>(len: usize, k: usize, rng: &mut R) -> Vec
     if k > len / 2 {
         shuffle_prefix(len, k.min(len), rng)
     } else if k <= FEW {
-        reject_repeats(len, k, rng, |drawn, index| drawn.iter().all(|&other| other != index))
+        // A filter on the low bits spares nearly every search.
+        let mut filter = [0; FEW];
+        reject_repeats(len, k, rng, |drawn, index| {
+            insert_bit(&mut filter, index % (64 * FEW)) || !drawn.contains(&index)
+        })
     } else if len / 64 / WORDS_PER_INDEX <= k {
         let mut bits = vec![0; len.div_ceil(64)];
         reject_repeats(len, k, rng, |_, index| insert_bit(&mut bits, index))

@@ -161,8 +161,8 @@ fn known_lengths_give_every_outcome_the_same_chance() {
 
 #[test]
 fn every_way_of_finding_repeats_finds_them() {
-    // A list, a bit set, a hash set, and a shuffle that needs none.
-    for (n, k) in [(40, 16), (200, 20), (12_000, 20), (40, 30)] {
+    // A list behind an exact and an inexact filter, a bit set, a hash set, and a shuffle that needs none.
+    for (n, k) in [(40, 16), (4096, 16), (200, 20), (12_000, 20), (40, 30)] {
         assert_follows(&binned_subsets(n, 2, 4), |rng| {
             let indices = sample_indices(n, k, rng);
             let ends = [indices[0], indices[k - 1]].map(|index| index / (n / 4));
