@@ -10,7 +10,7 @@ mod append;
 mod camera;
 mod environment;
 mod error;
-#[cfg(feature = "gltf")]
+#[cfg(any(feature = "gltf", feature = "obj"))]
 mod import;
 mod light;
 pub mod limits;

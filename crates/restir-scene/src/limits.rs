@@ -13,7 +13,7 @@ pub const TEXELS: u64 = 1 << 31;
 /// Nodes from a root to a leaf.
 pub const NODE_DEPTH: u64 = 1 << 12;
 /// Corners of one polygon.
-pub const POLYGON_CORNERS: u64 = 1 << 16;
+pub const POLYGON_CORNERS: u64 = 1 << 14;
 /// Vertices times their morph targets and sets of joints.
 pub const DEFORMATIONS: u64 = 1 << 28;
 /// Numbers in all the keyframes of all animations.

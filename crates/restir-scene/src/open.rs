@@ -9,6 +9,8 @@ const IMPORTERS: &[(&str, Importer)] = &[
     ("gltf", |path| crate::import::gltf::open(path, None)),
     #[cfg(feature = "gltf")]
     ("glb", |path| crate::import::gltf::open(path, None)),
+    #[cfg(feature = "obj")]
+    ("obj", crate::import::obj::open),
     #[cfg(feature = "scene-files")]
     ("toml", crate::staging::open_scene_file),
 ];

@@ -6,6 +6,8 @@ mod geometry;
 pub(crate) mod gltf;
 mod images;
 mod notes;
+#[cfg(feature = "obj")]
+pub(crate) mod obj;
 mod tangents;
 
 use crate::{LoadError, Scene};

@@ -40,6 +40,17 @@ pub(super) mod gltf {
     );
 }
 
+#[cfg(feature = "obj")]
+pub(super) mod obj {
+    use super::Kind;
+
+    pub(in crate::import) const MISSING_LIBRARY: Kind =
+        Kind("missing-material-library", "these material libraries could not be read");
+    pub(in crate::import) const MISSING_MATERIAL: Kind =
+        Kind("missing-material", "these materials are in no library, and were made plain");
+    pub(in crate::import) const IGNORED_STATEMENTS: Kind = Kind("ignored-statements", "these were ignored");
+}
+
 /// Gathers what went wrong into one warning of each kind.
 #[derive(Default)]
 pub(super) struct Notes {
