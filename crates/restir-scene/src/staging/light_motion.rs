@@ -4,6 +4,7 @@
 //! off, therefore keeps that edit at every later time, and the motion needs no memory of what it last wrote.
 #![cfg_attr(not(feature = "scene-files"), allow(dead_code))]
 
+use super::noise;
 use crate::{Id, Light, Table};
 use glam::{Affine3A, Vec3};
 use std::{f32::consts::TAU, sync::Arc};
@@ -130,8 +131,8 @@ impl Flicker {
     fn factor(self, seconds: f64, seed: u32) -> f32 {
         let knots = (self.changes_per_second * Self::PERIOD_SECONDS).round().max(2.0) as u32;
         // Each light's knots fall at times of their own, or all would pause together.
-        let position = (turns(seconds, Self::PERIOD_SECONDS) + noise(seed, u32::MAX)) * knots as f32;
-        let [from, to] = [0, 1].map(|step| noise(seed, (position as u32 + step) % knots));
+        let position = (turns(seconds, Self::PERIOD_SECONDS) + noise::unit(seed, u32::MAX)) * knots as f32;
+        let [from, to] = [0, 1].map(|step| noise::unit(seed, (position as u32 + step) % knots));
         let blend = position.fract();
         let dimming = from + (to - from) * blend * blend * (3.0 - 2.0 * blend);
         (1.0 - self.amount * dimming).max(Self::DIMMEST)
@@ -144,12 +145,4 @@ impl ColorCycle {
         let [from, to] = [0, 1].map(|step| self.colors[(position as usize + step) % self.colors.len()]);
         from.lerp(to, position.fract())
     }
-}
-
-/// A number from 0 to 1 that depends only on its arguments: SplitMix64's finaliser.
-pub(super) fn noise(seed: u32, index: u32) -> f32 {
-    let mut bits = (u64::from(seed) << 32 | u64::from(index)).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    ((bits ^ bits >> 31) >> 40) as f32 / (1 << 24) as f32
 }
