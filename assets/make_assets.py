@@ -71,6 +71,17 @@ def leaves() -> None:
     picture.quantize(64).save(FOLDER / "leaves.png", optimize=True)
 
 
+def glows() -> None:
+    """Emission textures: a lit room between curtains, and ribbed paper round a flame."""
+    down, across = (np.mgrid[:64, :64] + 0.5) / 64
+    room = 0.45 + 0.55 * np.exp(-((across - 0.5) ** 2 + (down - 0.25) ** 2) / 0.14)
+    curtain = np.abs(across - 0.5) > 0.12 + 0.26 * np.sin(np.minimum(down / 0.7, 1) * np.pi / 2)
+    folds = (0.68 + 0.1 * np.sin(across * 75))[..., None] * [1, 0.84, 0.7]
+    save("window.png", room[..., None] ** np.array([0.8, 1, 1.2]) * np.where(curtain[..., None], folds, 1))
+    paper = (0.3 + 0.7 * np.exp(-(((down - 0.52) / 0.3) ** 2))) * (1 - 0.25 * np.cos(down * np.pi * 10) ** 8)
+    save("lantern.png", paper[..., None] ** np.array([0.7, 1.2, 1.6]))
+
+
 def dusk() -> None:
     """A sky after sunset, with an afterglow toward -Z and a moon behind the viewer, as flat RGBE."""
     height, width = 64, 128
@@ -104,5 +115,6 @@ if __name__ == "__main__":
     masonry("paving", 4, 6, [[0.6, 0.58, 0.55], [0.54, 0.53, 0.52], [0.62, 0.58, 0.52]], [0.25, 0.24, 0.21])
     save_normals("ripples_normal.jpg", 1.1 * noise(8, 40) + 0.25 * noise(9, 16))
     leaves()
+    glows()
     dusk()
     downlight()

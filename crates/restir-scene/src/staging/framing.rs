@@ -60,6 +60,10 @@ fn view_direction(facing: Vec3, size: Vec3) -> Vec3 {
         return direction_at(0.0, if facing.y < -0.5 { -60.0 } else { 60.0 });
     }
     let azimuth_degrees = if size.x < 0.5 * size.z { 55.0 } else { 30.0 };
+    // From low down, a floor plan is only its outer wall.
+    if size.y < 0.35 * size.x.min(size.z) {
+        return direction_at(azimuth_degrees, 45.0);
+    }
     direction_at(azimuth_degrees, if facing.y > 0.1 { 30.0 } else { 18.0 })
 }
 

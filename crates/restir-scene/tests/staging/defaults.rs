@@ -30,6 +30,7 @@ fn flat_and_open_models_are_seen_from_the_front_and_closed_ones_from_a_corner() 
     assert_near(&views, &[[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]]);
     assert_near(&[view_direction("shape = { type = 'rectangle', size = 1, rotate = 180 }")], &[[0.0, 0.0, -1.0]]);
     assert!(view_direction("shape = { type = 'rectangle', size = 1, rotate = [90, 0, 0] }").y < -0.8);
+    assert!(view_direction("shape = { type = 'box', size = [9, 2, 9] }").y > 0.7);
     assert!(view_direction("shape = { type = 'box', size = 1 }").min_element() > 0.25);
 }
 
