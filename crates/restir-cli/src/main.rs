@@ -1,0 +1,5 @@
+//! The `restir` command.
+
+fn main() -> std::process::ExitCode {
+    restir_cli::main()
+}

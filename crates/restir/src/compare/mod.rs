@@ -1,0 +1,1 @@
+//! Comparing pictures, for golden-image tests.

@@ -1,0 +1,154 @@
+//! Builds the two levels of compressed wide BVHs that the software tracer walks.
+
+use super::{instances::Placement, light_tree::transform_bounds, materials::triangle_flags, meshes, storage::Storage};
+use crate::{Error, Gpu, layout};
+use obvhs::{
+    BvhBuildParams,
+    aabb::Aabb,
+    cwbvh::{
+        CwBvh,
+        builder::{build_cwbvh, build_cwbvh_from_tris},
+    },
+};
+use rayon::prelude::*;
+use restir_scene::{Mesh, Scene};
+use std::{ops::Range, time::Duration};
+
+#[derive(Default)]
+struct MeshBvh {
+    nodes: Range<u32>,
+    triangles: Range<u32>,
+    bounds: Aabb,
+}
+
+pub struct SoftwareBvh {
+    nodes: Storage<layout::BvhNode>,
+    triangles: Storage<layout::BvhTriangle>,
+    meshes: Vec<MeshBvh>,
+    top: Range<u32>,
+    past_root: u32,
+    /// Around everything.
+    pub bounds: Aabb,
+}
+
+impl SoftwareBvh {
+    pub fn new(gpu: &Gpu) -> Self {
+        Self {
+            nodes: Storage::new(gpu, "bvh_nodes", "the triangles and instances"),
+            triangles: Storage::new(gpu, "bvh_triangles", "the triangles"),
+            meshes: Vec::new(),
+            top: 0..0,
+            past_root: 0,
+            bounds: Aabb::default(),
+        }
+    }
+
+    /// What was current becomes the past, and what was past is freed.
+    pub fn begin_update(&mut self) {
+        self.nodes.release_retired();
+        self.triangles.release_retired();
+        self.past_root = self.top.start;
+    }
+
+    pub fn update_meshes(&mut self, gpu: &Gpu, scene: &Scene, slots: &[usize]) -> Result<(), Error> {
+        self.meshes.resize_with(self.meshes.len().max(scene.meshes.slot_count()), Default::default);
+        let work: Vec<_> = slots.iter().filter_map(|&slot| Some((slot, scene.meshes.at(slot)?.1))).collect();
+        let total = work.iter().map(|(_, mesh)| mesh.triangle_count()).sum();
+        self.triangles.check_fits(gpu, total)?;
+        let build = |&(slot, mesh): &(usize, &Mesh)| {
+            let deforms = !self.meshes[slot].nodes.is_empty();
+            (slot, build_mesh(mesh, scene, effort(total, deforms)))
+        };
+        let built: Vec<_> = work.par_iter().with_max_len(1).map(build).collect();
+
+        for &slot in slots {
+            let old = std::mem::take(&mut self.meshes[slot]);
+            self.nodes.retire(old.nodes);
+            self.triangles.retire(old.triangles);
+        }
+        self.nodes.reserve(gpu, built.iter().map(|(_, (bvh, _))| bvh.nodes.len()).sum())?;
+        self.triangles.reserve(gpu, built.iter().map(|(_, (_, triangles))| triangles.len()).sum())?;
+        for (slot, (bvh, triangles)) in built.into_iter().filter(|(_, (_, triangles))| !triangles.is_empty()) {
+            let triangles = self.triangles.add(gpu, &triangles)?;
+            let nodes = self.nodes.allocate(gpu, bvh.nodes.len())?;
+            self.nodes.write(gpu, nodes.start, &rebased(&bvh, nodes.start, triangles.start));
+            self.meshes[slot] = MeshBvh { nodes, triangles, bounds: bvh.total_aabb };
+        }
+        Ok(())
+    }
+
+    pub fn update_top(&mut self, gpu: &Gpu, placements: &[Placement]) -> Result<(), Error> {
+        let placements: Vec<_> =
+            placements.iter().filter(|p| p.mask != 0 && !self.meshes[p.mesh].nodes.is_empty()).collect();
+        let bounds: Vec<_> =
+            placements.iter().map(|p| transform_bounds(self.meshes[p.mesh].bounds, p.world_from_mesh)).collect();
+        // Entering an instance costs more than testing a box, so each gets a box of its own.
+        let params = BvhBuildParams { max_prims_per_leaf: 1, ..effort(100 * bounds.len(), !self.top.is_empty()) };
+        let mut bvh = CwBvh { nodes: vec![Default::default()], ..Default::default() };
+        if !bounds.is_empty() {
+            bvh = build_cwbvh(&bounds, params, &mut Duration::default());
+        }
+        self.bounds = bvh.total_aabb;
+
+        self.nodes.retire(std::mem::take(&mut self.top));
+        self.top = self.nodes.allocate(gpu, bvh.nodes.len() + bvh.primitive_indices.len())?;
+        let mut nodes = rebased(&bvh, self.top.start, self.top.start + bvh.nodes.len() as u32);
+        nodes.extend(bvh.primitive_indices.iter().map(|&index| {
+            let placement = placements[index as usize];
+            let inverse = placement.world_from_mesh.as_daffine3().inverse().as_affine3a();
+            let [x, y, z] = layout::rows(inverse).map(bytemuck::cast);
+            let header = [self.meshes[placement.mesh].nodes.start, placement.record, placement.mask, 0];
+            layout::BvhNode { words: [x, y, z, header, [0; 4]] }
+        }));
+        self.nodes.write(gpu, self.top.start, &nodes);
+        Ok(())
+    }
+
+    /// The top-level roots: now, and before the last update.
+    pub fn roots(&self) -> [u32; 2] {
+        [self.top.start, self.past_root]
+    }
+
+    pub fn named(&self) -> [(&'static str, &wgpu::Buffer); 2] {
+        [self.nodes.named(), self.triangles.named()]
+    }
+}
+
+/// The best tree that leaves loading quick, or a quick one for what will be built again next frame.
+fn effort(primitives: usize, repeats: bool) -> BvhBuildParams {
+    match primitives {
+        ..20_000 if repeats => BvhBuildParams::fast_build(),
+        _ if repeats => BvhBuildParams::fastest_build(),
+        ..150_000 => BvhBuildParams::slow_build(),
+        ..500_000 => BvhBuildParams { pre_split: true, ..BvhBuildParams::fast_build() },
+        _ => BvhBuildParams::fastest_build(),
+    }
+}
+
+fn build_mesh(mesh: &Mesh, scene: &Scene, mut params: BvhBuildParams) -> (CwBvh, Vec<layout::BvhTriangle>) {
+    let (corners, labels): (Vec<_>, Vec<_>) = meshes::triangles(mesh, scene, |_| true)
+        .map(|triangle| (triangle.corners, (triangle.primitive, triangle_flags(triangle.material))))
+        .unzip();
+    if corners.is_empty() {
+        return Default::default();
+    }
+    // A triangle that is split lies in several leaves, and would thin a ray once for each.
+    params.pre_split &= labels.iter().all(|(_, flags)| flags & layout::TRIANGLE_TRANSLUCENT == 0);
+    let bvh = build_cwbvh_from_tris(&corners, params, &mut Duration::default());
+    let triangle = |&index: &u32| {
+        let (t, (primitive, flags)) = (corners[index as usize], labels[index as usize]);
+        layout::BvhTriangle { a: t.v0.into(), b: t.v1.into(), c: t.v2.into(), primitive, flags, _padding: 0 }
+    };
+    let triangles = bvh.primitive_indices.iter().map(triangle).collect();
+    (bvh, triangles)
+}
+
+/// The nodes, pointing to where they and their leaves will lie.
+fn rebased(bvh: &CwBvh, first_node: u32, first_leaf: u32) -> Vec<layout::BvhNode> {
+    let moved = bvh.nodes.iter().map(|&(mut node)| {
+        node.child_base_idx += first_node;
+        node.primitive_base_idx += first_leaf;
+        bytemuck::cast::<_, layout::BvhNode>(node)
+    });
+    moved.collect()
+}

@@ -1,0 +1,273 @@
+//! One camera's frames, and all that they remember.
+
+mod camera;
+mod feedback;
+mod plan;
+mod present;
+mod readback;
+mod targets;
+
+pub use feedback::FrameTimes;
+pub use present::Output;
+
+use crate::{
+    Error, Gpu, GpuScene, Mode, Settings, layout,
+    pipelines::Pipeline,
+    scene::{Change, Version},
+};
+use feedback::Feedback;
+use plan::Plan;
+use restir_scene::Camera;
+use std::sync::Arc;
+use targets::{Shape, Targets, cells_touched};
+
+fn tune(name: &str, default: f32) -> f32 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
+
+/// A cut grows by one level a round, so a new one takes this many before the first frame.
+const FIRST_LEARNING_ROUNDS: u32 = 12;
+/// What is left of learned visibility after a frame in which something moved.
+const RETENTION_IN_MOTION: f32 = 0.9;
+/// A still's frames gain weight until this one, since the first are noisier while tiles learn.
+const WARM_UP_FRAMES: f64 = 8.0;
+
+/// Renders one camera's picture of a [`GpuScene`], frame after frame, into the caller's encoder.
+pub struct View {
+    gpu: Gpu,
+    settings: Settings,
+    targets: Targets,
+    exposure: wgpu::Buffer,
+    feedback: Feedback,
+    compiled: Option<(Plan, Vec<Arc<Pipeline>>)>,
+    /// What the last frame was told.
+    frame: layout::Frame,
+    seen: Version,
+    next_index: u32,
+    /// Frames in the picture, and the sum of their weights.
+    averaged: (u32, f64),
+    has_history: bool,
+    has_learned: bool,
+    has_exposure: bool,
+}
+
+impl View {
+    /// Allocates what the settings need.
+    pub fn new(gpu: &Gpu, settings: Settings) -> Result<Self, Error> {
+        use wgpu::BufferUsages as Usage;
+        settings.validate()?;
+        Ok(Self {
+            gpu: gpu.clone(),
+            targets: Targets::new(gpu, Shape::new(&settings))?,
+            settings,
+            exposure: gpu.buffer("exposure", 16, Usage::STORAGE | Usage::UNIFORM | Usage::COPY_SRC),
+            feedback: Feedback::new(gpu),
+            compiled: None,
+            frame: layout::Frame::default(),
+            seen: Version::default(),
+            next_index: 0,
+            averaged: (0, 0.0),
+            has_history: false,
+            has_learned: false,
+            has_exposure: false,
+        })
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes the settings, and forgets only what the change makes invalid.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<(), Error> {
+        settings.validate()?;
+        let (old, shape) = (&self.settings, Shape::new(&settings));
+        let same_place = (settings.size, settings.region) == (old.size, old.region);
+        if shape != self.targets.shape {
+            let earlier = std::mem::replace(&mut self.targets, Targets::new(&self.gpu, shape)?);
+            if same_place && earlier.shape.learns && shape.learns {
+                self.targets.tiles = earlier.tiles;
+            } else {
+                self.has_learned = false;
+            }
+            (self.has_history, self.averaged) = (false, (0, 0.0));
+        }
+        let looks = Settings { exposure: old.exposure, tone_map: old.tone_map, show: old.show, ..settings.clone() };
+        if looks != *old {
+            self.averaged = (0, 0.0);
+        }
+        self.has_history &= same_place;
+        self.has_learned &= same_place;
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// Forgets everything, as after a camera cut. The next frames are those of a new view.
+    pub fn reset(&mut self) {
+        (self.next_index, self.averaged) = (0, (0, 0.0));
+        (self.has_history, self.has_learned, self.has_exposure) = (false, false, false);
+    }
+
+    /// How many frames the picture is the mean of.
+    pub fn frames(&self) -> u32 {
+        self.averaged.0
+    }
+
+    /// The device memory that it holds.
+    pub fn gpu_bytes(&self) -> u64 {
+        self.targets.gpu_bytes()
+    }
+
+    /// The device time of the frames that have finished since the last call.
+    pub fn take_times(&mut self) -> FrameTimes {
+        std::mem::take(&mut self.feedback.reports().times)
+    }
+
+    /// Compiles the passes for a scene now, rather than in the first frame.
+    pub fn prepare(&mut self, scene: &GpuScene) -> Result<(), Error> {
+        self.compiled(scene).map(drop)
+    }
+
+    fn compiled(&mut self, scene: &GpuScene) -> Result<(Plan, Vec<Arc<Pipeline>>), Error> {
+        let plan = Plan::new(&self.settings, self.targets.shape, scene);
+        let compiled = match self.compiled.take() {
+            Some(compiled) if compiled.0 == plan => compiled,
+            _ => (plan.clone(), plan.compile(&self.gpu)?),
+        };
+        Ok(self.compiled.insert(compiled).clone())
+    }
+
+    /// Records one frame. It never waits for the device. Follow it with [`View::present`] to see the result.
+    pub fn record(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &GpuScene,
+        camera: &Camera,
+    ) -> Result<(), Error> {
+        self.check_rays()?;
+        let camera = camera::camera_rays(camera, self.settings.size)?;
+        let (plan, pipelines) = self.compiled(scene)?;
+        self.begin_frame(scene, camera, &plan);
+        self.has_learned = false;
+        for pipeline in &pipelines {
+            self.run(encoder, scene, pipeline);
+        }
+        self.feedback.end_frame(&self.gpu, encoder, self.targets.faults.texture());
+        self.has_history = self.targets.shape.keeps_history;
+        self.seen = scene.version().clone();
+        self.next_index = self.next_index.wrapping_add(1);
+        Ok(())
+    }
+
+    fn check_rays(&self) -> Result<(), Error> {
+        if self.feedback.reports().traversal_exhausted { Err(Error::TraversalExhausted) } else { Ok(()) }
+    }
+
+    /// Decides what can be kept from the last frame, and fills in what the passes are told.
+    fn begin_frame(&mut self, scene: &GpuScene, camera: layout::CameraRays, plan: &Plan) {
+        let (settings, shape) = (&self.settings, self.targets.shape);
+        let sampling = &settings.sampling;
+        let change = scene.version().change_since(&self.seen);
+        let moved = change != Change::Nothing || camera != self.frame.camera;
+        if moved || settings.mode == Mode::Realtime {
+            self.averaged = (0, 0.0);
+        }
+        let count = self.averaged.0.saturating_add(1);
+        let weight = if shape.learns { (f64::from(count) / WARM_UP_FRAMES).min(1.0) } else { 1.0 };
+        self.averaged = (count, self.averaged.1 + weight);
+
+        self.frame = layout::Frame {
+            camera,
+            previous_camera: if self.next_index == 0 { camera } else { self.frame.camera },
+            scene: scene.layout(change == Change::OneUpdate),
+            image_size: settings.size,
+            origin: settings.area().origin,
+            size: shape.size,
+            tile_counts: shape.tiles.counts,
+            tile_size: shape.tiles.size,
+            seed: settings.seed,
+            index: self.next_index,
+            round: 0,
+            has_history: (self.has_history && change != Change::More).into(),
+            has_learned: (self.has_learned && scene.version().has_light_tree_of(&self.seen)).into(),
+            retention: if moved { tune("RET", RETENTION_IN_MOTION) } else { 1.0 },
+            blend: (weight / self.averaged.1) as f32,
+            jitter: (settings.mode == Mode::Still).into(),
+            transparent: settings.transparent.into(),
+            candidates: plan.candidates,
+            reservoirs: sampling.reservoirs,
+            adaptive: (sampling.adaptive && settings.mode == Mode::Still && !sampling.reuses()).into(),
+            history_cap: sampling.history_cap,
+            neighbours: sampling.neighbours,
+            spatial_radius: sampling.spatial_radius_pixels,
+            spatial_below: if sampling.spatial_everywhere { u32::MAX } else { 4 },
+            brdf_candidates: sampling.brdf_candidates as u32,
+            tune: [tune("A", 2.0), tune("B", 4.0)],
+            tune2: [tune("C", 0.05), tune("D", 0.5), tune("E", 0.1), tune("F", 0.0)],
+        };
+        if shape.keeps_history {
+            self.targets.surfaces.swap(0, 1);
+            self.targets.reservoirs.swap(0, 2);
+        }
+    }
+
+    /// Dispatches a pass as often as it repeats, and passes its results on.
+    fn run(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &GpuScene, pipeline: &Pipeline) {
+        let mut frame = self.frame;
+        let [columns, rows] = frame.size.map(|side| side.div_ceil(8));
+        let [tile_columns, tile_rows] = frame.tile_counts;
+        match pipeline.name {
+            "learn" => {
+                for round in 0..if frame.has_learned == 0 { FIRST_LEARNING_ROUNDS } else { 1 } {
+                    self.targets.tiles.swap(0, 1);
+                    self.dispatch(
+                        encoder,
+                        scene,
+                        pipeline,
+                        &layout::Frame { round, ..frame },
+                        [tile_columns, tile_rows, 1],
+                    );
+                    frame.has_learned = 1;
+                }
+                self.has_learned = true;
+            }
+            "presample" => self.dispatch(encoder, scene, pipeline, &frame, [tile_columns, tile_rows, 1]),
+            "candidates" => {
+                let [across, down] = cells_touched(&self.settings, 16);
+                self.dispatch(encoder, scene, pipeline, &frame, [across * layout::HANDS, down, 1]);
+                self.targets.reservoirs.swap(0, 1);
+            }
+            "temporal" | "spatial" => {
+                for round in 0..if pipeline.name == "spatial" { self.settings.sampling.spatial_rounds() } else { 1 } {
+                    self.dispatch(
+                        encoder,
+                        scene,
+                        pipeline,
+                        &layout::Frame { round, ..frame },
+                        [columns, rows, frame.reservoirs],
+                    );
+                    self.targets.reservoirs.swap(0, 1);
+                }
+            }
+            "accumulate" => {
+                self.dispatch(encoder, scene, pipeline, &frame, [columns, rows, 1]);
+                self.targets.picture.swap(0, 1);
+            }
+            _ => self.dispatch(encoder, scene, pipeline, &frame, [columns, rows, 1]),
+        }
+    }
+
+    fn dispatch(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        scene: &GpuScene,
+        pipeline: &Pipeline,
+        frame: &layout::Frame,
+        workgroups: [u32; 3],
+    ) {
+        let uniform = self.gpu.uniform(frame);
+        let resources =
+            [scene.resources(), self.targets.resources(), vec![("frame", uniform.as_entire_binding())]].concat();
+        pipeline.dispatch(&self.gpu, encoder, &resources, workgroups, self.feedback.time(pipeline.name));
+    }
+}

@@ -1,0 +1,66 @@
+//! Which passes a frame runs, given the settings and the scene.
+
+use super::targets::Shape;
+use crate::{
+    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Rays, Settings,
+    pipelines::{Pipeline, PipelineKey},
+};
+use rayon::prelude::*;
+use restir_shaders::Variant;
+use std::sync::Arc;
+
+/// With this many lights or fewer, each pixel draws its own stratified candidates, and tiles only advise.
+const FEW_LIGHTS: u32 = 4;
+
+#[derive(Clone, PartialEq)]
+pub struct Plan {
+    passes: Vec<&'static str>,
+    variant: Variant,
+    switches: Vec<(&'static str, bool)>,
+    pub candidates: u32,
+}
+
+impl Plan {
+    pub fn new(settings: &Settings, shape: Shape, scene: &GpuScene) -> Self {
+        let sampling = &settings.sampling;
+        let lights = scene.layout(false).light_count;
+        let few = shape.learns && lights <= FEW_LIGHTS;
+        let pooled = shape.pools && !few && lights > 0;
+        let passes = [
+            ("primary", true),
+            ("learn", shape.learns && lights > 0),
+            ("presample", pooled),
+            ("candidates", true),
+            ("temporal", sampling.history_cap > 0),
+            ("spatial", sampling.spatial_rounds() > 0),
+            ("shade", sampling.reuses()),
+            ("accumulate", true),
+        ];
+        let switches = [
+            ("LEARNED", shape.learns),
+            ("UNIFORM_CHOICE", sampling.light_choice == LightChoice::Uniform),
+            ("BRDF_CANDIDATES", sampling.brdf_candidates != BrdfCandidates::Never),
+            ("REUSED", sampling.reuses()),
+            ("KEEPS_RESERVOIRS", shape.reservoir_layers > 0),
+        ];
+        Self {
+            passes: passes.into_iter().filter_map(|(pass, runs)| runs.then_some(pass)).collect(),
+            variant: Variant { pooled, hardware_rays: scene.rays() == Rays::Hardware },
+            switches: [&switches[..], &scene.switches()].concat(),
+            // Resampling would spoil the stratification, and one light leaves nothing to choose.
+            candidates: if few {
+                sampling.candidates.min(scene.layout(false).emitter_count.max(1).pow(2))
+            } else {
+                sampling.candidates
+            },
+        }
+    }
+
+    pub fn compile(&self, gpu: &Gpu) -> Result<Vec<Arc<Pipeline>>, Error> {
+        let compile = |&pass: &&'static str| {
+            let variant = Variant { pooled: self.variant.pooled && pass == "candidates", ..self.variant };
+            gpu.pipelines.get(gpu, PipelineKey { pass, variant, switches: self.switches.clone(), target: None })
+        };
+        self.passes.par_iter().with_max_len(1).map(compile).collect()
+    }
+}
