@@ -167,3 +167,13 @@ fn tangents_are_made_for_normal_maps_only_and_split_at_mirrored_seams() {
     gltf.json["materials"][0] = json!({});
     assert!(first(&gltf.open().meshes).tangents.is_empty());
 }
+
+#[test]
+fn faces_that_crowd_around_a_point_get_their_tangents_too() {
+    let mut gltf = mirrored_normal_map();
+    gltf.indices(&[0, 1, 2, 0, 2, 3].repeat(600));
+    let scene = gltf.open();
+    let mesh = first(&scene.meshes);
+    let tangents: Vec<_> = mesh.parts[0].triangles.iter().map(|triangle| mesh.tangents[triangle[0] as usize]).collect();
+    assert_eq!(tangents, [[1.0, 0.0, 0.0, 1.0], [-1.0, 0.0, 0.0, -1.0]].repeat(600));
+}

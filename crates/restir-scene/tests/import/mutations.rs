@@ -77,7 +77,7 @@ fn numbers(value: &mut Value) -> Vec<&mut Value> {
 }
 
 fn awkward_number() -> impl Strategy<Value = Value> {
-    let extremes = [-1.0, 0.5, 255.0, 5121.0, 5126.0, 65536.0, 4e9, 1e13, 3e38, -3e38, 1e-44, 1e300];
+    let extremes = [-1.0, 0.5, 255.0, 5121.0, 5126.0, 65536.0, 4e9, 1e13, 4e18, 3e38, -3e38, 1e-44, 1e300];
     prop_oneof![(0..7).prop_map(|small| json!(small)), select(extremes.to_vec()).prop_map(|extreme| json!(extreme))]
 }
 

@@ -11,14 +11,35 @@ pub struct Int(pub usize);
 
 impl<'de> Deserialize<'de> for Int {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        /// Far above any real size, and low enough that sums and products with a stride cannot overflow.
-        const LARGEST: f64 = (usize::MAX >> 20) as f64;
-        let number = f64::deserialize(deserializer)?;
+        deserializer.deserialize_f64(IntVisitor)
+    }
+}
+
+struct IntVisitor;
+
+impl de::Visitor<'_> for IntVisitor {
+    type Value = Int;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("a count, offset or index")
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> std::result::Result<Int, E> {
+        /// Above any real size, and low enough that a sum of two cannot overflow.
+        const LARGEST: f64 = (usize::MAX / 4) as f64;
         if number.fract() == 0.0 && (0.0..=LARGEST).contains(&number) {
-            Ok(Self(number as usize))
+            Ok(Int(number as usize))
         } else {
-            Err(de::Error::custom(format!("{number} is not a usable count, offset or index")))
+            Err(E::custom(format_args!("{number} is not a usable count, offset or index")))
         }
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> std::result::Result<Int, E> {
+        self.visit_f64(number as f64)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> std::result::Result<Int, E> {
+        self.visit_f64(number as f64)
     }
 }
 

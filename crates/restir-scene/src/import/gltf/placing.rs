@@ -141,8 +141,10 @@ impl Placer<'_> {
 
     /// The node's name, which is the one that modelling programs show, or else that of what it holds.
     fn name(&self, node: usize, held: &str) -> String {
+        /// One node may stand for millions of instances, each with a copy of its name.
+        const LONGEST: usize = 256;
         let own = &self.source.document.nodes[node].name;
-        if own.is_empty() { held } else { own }.to_owned()
+        if own.is_empty() { held } else { own }.chars().take(LONGEST).collect()
     }
 
     fn follow(&mut self, node: usize, follower: Follower) {

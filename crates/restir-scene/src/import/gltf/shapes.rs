@@ -93,7 +93,7 @@ impl Plan {
                 triangles = triangles.saturating_add(extent.triangles.saturating_mul(shapings.len() as u64));
                 if deforms(shapings) {
                     let joint_sets = primitive.attributes.keys().filter(|name| name.starts_with("JOINTS_")).count();
-                    let vertices = extent.vertices.min(3 * extent.triangles);
+                    let vertices = extent.vertices.min(extent.triangles.saturating_mul(3));
                     let layers = (primitive.targets.len() + joint_sets) as u64;
                     deformations = deformations.saturating_add(vertices.saturating_mul(layers));
                 }
