@@ -12,7 +12,9 @@ macro_rules! modules {
 const MODULES: &[(&str, &str)] = &modules![
     "alias_table",
     "brdf",
+    "camera",
     "cluster_importance",
+    "cut_refinement",
     "display",
     "environment",
     "frame",
@@ -38,6 +40,7 @@ const MODULES: &[(&str, &str)] = &modules![
     "passes/candidates",
     "passes/expose",
     "passes/learn",
+    "passes/pick",
     "passes/presample",
     "passes/present",
     "passes/primary",

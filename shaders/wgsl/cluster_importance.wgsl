@@ -3,7 +3,7 @@
 
 import package::brdf::{ggx_alpha, specular_albedo, view_cosine};
 import package::frame::NONE;
-import package::light_tree::{LightNode, NODE_DISTANT, inner_root, light_nodes, top_node};
+import package::light_tree::{LightNode, NODE_DISTANT, NODE_MIXED, inner_root, light_nodes, top_node};
 import package::lights::lamp_shaping;
 import package::math::{PI, brightness, max3, normalize_or};
 import package::scene::{KIND_SPHERE, LAMPS, instances, transform_normal};
@@ -48,6 +48,12 @@ fn cluster_bounds(name: vec2u) -> ClusterBounds {
     node.area *= top.area / max(light_nodes[root].area, 1e-30);
     node.pmf *= top.pmf;
     return ClusterBounds(node, normalize_or(transform_normal(transform, facing), vec3f()) * length(facing), NONE);
+}
+
+/// The sine of a cluster's angular radius.
+fn spread_of(cluster: ClusterBounds, position: vec3f) -> f32 {
+    let distance = select(distance(cluster.node.centre, position), 1.0, (cluster.node.flags & NODE_DISTANT) != 0u);
+    return select(min(cluster.node.radius / max(distance, 1e-12), 1.0), 1.0, (cluster.node.flags & NODE_MIXED) != 0u);
 }
 
 struct Guess {

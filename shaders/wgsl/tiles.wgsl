@@ -26,7 +26,7 @@ struct Cluster {
     /// The factor that those put on its importance.
     trust: f32,
     /// How much splitting it is likely to gain.
-    coarseness: f32,
+    split_gain: f32,
     /// The `tree_stamp` that its name was made under.
     stamp: u32,
 }
@@ -35,8 +35,7 @@ struct Tile {
     cluster_count: u32,
     wants_brdf_candidates: u32,
     reservoirs: u32,
-    /// Clusters coarser than this are split.
-    split_threshold: f32,
+    noise: f32,
     /// The running mean of the pixels' relative variance for one reservoir.
     variance: f32,
     /// This frame's sum of that, in fixed point. Integers add up the same in any order.

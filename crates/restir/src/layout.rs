@@ -56,6 +56,7 @@ shared! {
         adaptation: f32, tone_map: u32, show: u32, encode_srgb: u32,
         linear: u32, _padding: u32,
     }
+    struct Pick { position: Vec3, instance: u32, material: u32, _padding: [u32; 3] }
     struct LightOdds { leaf: u32, tree_pmf: f32, alias_pmf: f32 }
     struct Instance {
         world_from_object: [[f32; 4]; 3],
@@ -113,7 +114,7 @@ constants! {
 }
 
 // The host only makes room for these.
-pub const TILE_BYTES: u64 = 24 + 128 * 44;
+pub const TILE_BYTES: u64 = 24 + 256 * 44;
 pub const CANDIDATE_BYTES: u64 = 80;
 
 /// The rows of a transform, as shaders want it.

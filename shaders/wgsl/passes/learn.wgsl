@@ -3,27 +3,23 @@
 // A cluster's probability is a guess at its unshadowed light, made afresh from this frame's surfaces and lights, times
 // a factor learned from last frame's shadow rays. Only the factor has memory, so moving lights are never out of date.
 
-import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of};
+import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of, spread_of};
+import package::cut_refinement::{Branch, Wish, new_cut, parent_of, refine};
 import package::frame::{NONE, frame, in_region, project};
-import package::light_tree::{NODE_MIXED, halves, tree_stamp};
+import package::light_tree::{NODE_MIXED, tree_stamp};
 import package::math::is_finite;
-import package::random::{STREAM_PROBES, hash_pair, seed_rng, sobol, stream_key};
+import package::random::{STREAM_PROBES, hash_pair, seed_rng, sobol, stream_key, unit_float};
 import package::surface::{load_surface, past_positions, reflects, surfaces};
 import package::tiles::{CUT_SIZE, Cluster, first_tile, previous_tiles, tile_index, tile_of, tiles};
 
 const PROBES = 8u;
-const MASK_WORDS = CUT_SIZE / 32u;
+const MOST_NOISE = 2.0;
 /// Older rays are forgotten beyond this many, so that a door that opens is noticed.
 const MEMORY = 2048.0;
 
 var<workgroup> probes: array<Probe, PROBES>;
 var<workgroup> probe_totals: array<f32, PROBES>;
 var<workgroup> source: u32;
-var<workgroup> old_cut: array<Cluster, CUT_SIZE>;
-/// Each new cluster's name, rays tried and rays arrived.
-var<workgroup> new_cut: array<vec4u, CUT_SIZE>;
-var<workgroup> splitting: array<atomic<u32>, MASK_WORDS>;
-var<workgroup> merging: array<atomic<u32>, MASK_WORDS>;
 var<workgroup> guesses: array<array<f32, PROBES>, CUT_SIZE>;
 /// Each cluster's weight and its share of the BRDF's worth; then the running sums of both.
 var<workgroup> weights: array<vec2f, CUT_SIZE>;
@@ -44,90 +40,58 @@ fn source_tile(tile: vec2u, pixel: vec2u) -> u32 {
     return tile_of(vec2u(clamp(project(frame.previous_camera, past.xyz), vec2f(), vec2f(frame.size - 1u))));
 }
 
-/// Last frame's cluster, with the rays that were traced toward it since.
-fn recall(index: u32) -> Cluster {
-    if frame.has_learned == 0u { return Cluster(vec2u(), 1.0, 1.0, 0.0, 0.0, 1.0, 1.0, 0u); }
-    var cluster = previous_tiles[source].clusters[index];
+/// One of last frame's clusters, with the rays that were traced toward it since.
+fn recall(index: u32) -> Branch {
+    let cluster = previous_tiles[source].clusters[index];
     let rays = atomicLoad(&previous_tiles[source].rays[index]);
     let kept = min(frame.retention, MEMORY / max(cluster.tried, 1.0));
-    cluster.tried = cluster.tried * kept + f32(rays & 0xffffu);
-    cluster.arrived = cluster.arrived * kept + f32(rays >> 16u);
-    return cluster;
+    return Branch(cluster.name, vec2f(cluster.tried, cluster.arrived) * kept + vec2f(vec2u(rays & 0xffffu, rays >> 16u)));
+}
+
+/// How much a cluster's lights are likely to differ, as the tile sees them.
+fn coarseness(spread: f32) -> f32 {
+    return pow(spread + 1e-9, frame.tune2.y);
+}
+
+/// The variance that is added by choosing between two clusters by power, rather than by their probabilities.
+fn mismatch(probabilities: vec2f, boosts: vec2f) -> f32 {
+    if any(boosts == vec2f()) { return 0.0; }
+    let pmfs = probabilities / boosts;
+    let total = probabilities.x + probabilities.y;
+    return max(dot(probabilities, boosts) * (pmfs.x + pmfs.y) / total - total, 0.0);
+}
+
+fn make_wish(lane: u32, count: u32, noise: f32) -> Wish {
+    var wish = Wish(Branch(), 1.0, Branch(vec2u(NONE), vec2f()), 0.0, false, false);
+    if frame.has_learned == 0u || lane >= count { return wish; }
+    let cluster = previous_tiles[source].clusters[lane];
+    let next = previous_tiles[source].clusters[min(lane + 1u, CUT_SIZE - 1u)];
+    wish.branch = recall(lane);
+    if cluster.name.y != 0u && cluster.stamp != tree_stamp(cluster.name) {
+        // The emitter's tree is another now, so all its clusters become one again.
+        wish.merged.name = vec2u(cluster.name.x, 0u);
+        wish.forced = true;
+        wish.absorbs = lane + 1u < count && next.name.x == cluster.name.x;
+        return wish;
+    }
+    // Noise breaks ties, and now and then tries a split that the guess would never ask for.
+    wish.split_gain = cluster.split_gain * noise;
+    if lane + 1u < count { wish.merged.name = parent_of(cluster.name, next.name); }
+    if wish.merged.name.x != NONE {
+        let below = select(0.0, previous_tiles[source].clusters[max(lane, 1u) - 1u].cumulative, lane > 0u);
+        let probabilities = vec2f(cluster.cumulative - below, next.cumulative - cluster.cumulative);
+        let spread = spread_of(cluster_bounds(wish.merged.name), probes[0].position);
+        let gain = (probabilities.x + probabilities.y) * coarseness(spread) + mismatch(probabilities, vec2f(cluster.boost, next.boost));
+        wish.merged.rays = wish.branch.rays + recall(lane + 1u).rays;
+        wish.merge_loss = max(select(1.0, gain, is_finite(gain)), MOST_NOISE * max(cluster.split_gain, next.split_gain));
+    }
+    return wish;
 }
 
 /// Variance is least when a light is sampled by the root of its visibility. The second term is the benefit of the doubt.
 fn trust_of(tried: f32, arrived: f32) -> f32 {
     let doubt = frame.tune.x;
     return min(sqrt(arrived / max(tried, 1e-3)) + doubt / (tried + doubt), 1.0);
-}
-
-/// The name of the cluster whose halves these are, or `NONE`.
-fn parent_of(left: vec2u, right: vec2u) -> vec2u {
-    if all(left == vec2u()) { return vec2u(NONE); }
-    let parent = left - select(vec2u(0u, 1u), vec2u(1u, 0u), left.y == 0u);
-    return select(vec2u(NONE), parent, all(halves(parent) == vec4u(left, right)));
-}
-
-/// How many of the clusters before `index` are to be split, and how many merged with their next.
-fn changes_before(index: u32) -> vec2u {
-    var counts = vec2u();
-    for (var word = 0u; word < MASK_WORDS; word++) {
-        let bits = index - min(index, word * 32u);
-        let mask = select((1u << bits) - 1u, NONE, bits >= 32u);
-        counts += countOneBits(vec2u(atomicLoad(&splitting[word]), atomicLoad(&merging[word])) & vec2u(mask));
-    }
-    return counts;
-}
-
-fn place_cluster(index: u32, name: vec2u, rays: vec2f) {
-    new_cut[index] = vec4u(name, bitcast<vec2u>(rays));
-}
-
-/// Splits coarse clusters and merges fine ones, keeping the cut in tree order. Returns how many clusters there are now,
-/// and how many there would be if there were room.
-fn refine(lane: u32, count: u32, threshold: f32) -> vec2u {
-    let cluster = old_cut[lane];
-    let next = old_cut[min(lane + 1u, CUT_SIZE - 1u)];
-    var parent = vec2u(NONE);
-    var children = cluster.name.xyxy;
-    var absorbs = false;
-    if lane < count {
-        if cluster.name.y != 0u && cluster.stamp != tree_stamp(cluster.name) {
-            // The emitter's tree is another now, so all its clusters become one again.
-            parent = vec2u(cluster.name.x, 0u);
-        } else if cluster.coarseness > threshold {
-            children = halves(cluster.name);
-        } else if lane + 1u < count && cluster.coarseness + next.coarseness < 0.3 * threshold {
-            parent = parent_of(cluster.name, next.name);
-            absorbs = parent.x != NONE;
-        }
-        absorbs |= lane + 1u < count && parent.x == next.name.x;
-    }
-    let splits = any(children.xy != children.zw);
-    if splits { atomicOr(&splitting[lane / 32u], 1u << (lane % 32u)); }
-    if absorbs { atomicOr(&merging[lane / 32u], 1u << (lane % 32u)); }
-    workgroupBarrier();
-
-    let total = changes_before(CUT_SIZE);
-    let before = changes_before(lane);
-    let room = CUT_SIZE - count + total.y;
-    let absorbed = lane > 0u && ((atomicLoad(&merging[(lane - 1u) / 32u]) >> ((lane - 1u) % 32u)) & 1u) != 0u;
-    let index = lane + min(before.x, room) - before.y;
-    let rays = vec2f(cluster.tried, cluster.arrived);
-    if absorbed || lane >= count {
-        // It has no place in the new cut.
-    } else if parent.x != NONE {
-        place_cluster(index, parent, rays + vec2f(next.tried, next.arrived));
-    } else if splits && before.x < room {
-        // Where some rays arrived, the halves may differ, so they inherit little.
-        let share = min(0.5, frame.tune.y / max(cluster.arrived, 1e-3));
-        place_cluster(index, children.xy, rays * share);
-        place_cluster(index + 1u, children.zw, rays * share);
-    } else {
-        place_cluster(index, cluster.name, rays);
-    }
-    workgroupBarrier();
-    return count + vec2u(min(total.x, room), total.x) - total.y;
 }
 
 @compute @workgroup_size(CUT_SIZE)
@@ -139,15 +103,12 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         if lane == 0u { source = source_tile(group.xy, pixel); }
     }
     workgroupBarrier();
-    old_cut[lane] = recall(lane);
     let old_count = select(1u, previous_tiles[source].cluster_count, frame.has_learned != 0u);
-    let threshold = select(0.5 / f32(CUT_SIZE), previous_tiles[source].split_threshold, frame.has_learned != 0u);
-    workgroupBarrier();
-    let counts = refine(lane, old_count, threshold);
-    let count = counts.x;
+    let noise = mix(1.0, MOST_NOISE, unit_float(hash_pair(seed_rng(first_tile() + group.xy, STREAM_PROBES), lane)));
+    let count = refine(lane, old_count, make_wish(lane, old_count, noise));
 
-    let name = select(vec2u(NONE), new_cut[lane].xy, lane < count);
-    let rays = bitcast<vec2f>(new_cut[lane].zw);
+    let name = select(vec2u(NONE), new_cut[lane].name, lane < count);
+    let rays = new_cut[lane].rays;
     let trust = trust_of(rays.x, rays.y);
     var pmf = 0.0;
     var spread = 0.0;
@@ -202,15 +163,13 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let cumulative = select(min(weights[lane].x / total.x, 1.0), 1.0, lane >= count || weights[lane].x == total.x);
     let previous = select(weights[max(lane, 1u) - 1u].x, 0.0, lane == 0u);
     let probability = cumulative - select(min(previous / total.x, 1.0), 1.0, previous == total.x);
-    let coarseness = select(probability * pow(spread + 1e-6, frame.tune2.y), 1.0, mixed);
+    let split_gain = select(probability * coarseness(spread), 1.0, mixed);
     let boost = select(0.0, probability / pmf, pmf > 0.0);
-    tiles[tile].clusters[lane] = Cluster(name, cumulative, boost, rays.x, rays.y, trust, coarseness, tree_stamp(select(vec2u(), name, lane < count)));
+    tiles[tile].clusters[lane] = Cluster(name, cumulative, boost, rays.x, rays.y, trust, split_gain, tree_stamp(select(vec2u(), name, lane < count)));
     atomicStore(&tiles[tile].rays[lane], 0u);
     if lane == 0u {
         tiles[tile].cluster_count = count;
         tiles[tile].wants_brdf_candidates = u32(total.y > frame.tune2.z * total.x);
         tiles[tile].reservoirs = frame.reservoirs;
-        let fullness = f32(counts.y) / (0.92 * f32(CUT_SIZE));
-        tiles[tile].split_threshold = max(threshold * clamp(fullness, 0.8, 1.5), 0.02 / f32(CUT_SIZE));
     }
 }

@@ -1,27 +1,15 @@
+import package::camera::camera_ray;
 import package::environment::{environment_radiance, environment_uv};
 import package::frame::{NONE, frame, in_region};
 import package::hit_surface::surface_at;
 import package::hits::{Hit, QUERY_CAMERA, QUERY_TINT, Ray, passage_at, stop_probability};
 import package::materials::{MATERIAL_BLEND, has_flag, materials};
-import package::math::FAR;
-import package::random::{STREAM_COVERAGE, STREAM_JITTER, seed_rng, sobol, stream_key, unit_floats};
 import package::scene::{
     ENVIRONMENT, ENVIRONMENT_INSTANCE, Facet, KIND_MESH, TRANSLUCENT, facet_at, instance_at, instances, mesh_point,
 };
 import package::surface::{Surface, emission_out, past_positions_out, store_surface};
 @if(!hardware_rays) import package::software_rays::trace;
 @if(hardware_rays) import package::hardware_rays::trace;
-
-fn camera_ray(pixel: vec2u) -> Ray {
-    let place = frame.origin + pixel;
-    let within = select(vec2f(0.5), unit_floats(sobol(frame.index, stream_key(place, STREAM_JITTER))), frame.jitter != 0u);
-    let at = (vec2f(place) + within) / vec2f(frame.image_size) * 2.0 - 1.0;
-    let camera = frame.camera;
-    let aside = camera.right * at.x - camera.up * at.y;
-    let step = camera.forward + select(aside, vec3f(), camera.orthographic != 0u);
-    let origin = camera.origin + select(vec3f(), aside, camera.orthographic != 0u) + step * camera.near;
-    return Ray(origin, normalize(step), min((camera.far - camera.near) * length(step), FAR), false, seed_rng(place, STREAM_COVERAGE));
-}
 
 /// How far the hit point has moved since last frame, and 1 if its triangle existed then.
 fn movement(hit: Hit, facet: Facet) -> vec4f {

@@ -20,7 +20,7 @@ use buffers::Buffers;
 use environment::ResidentEnvironment;
 use instances::Instances;
 use meshes::{Meshes, StaleMeshes};
-use restir_scene::Scene;
+use restir_scene::{Id, Instance, Material, Scene};
 use software_bvh::SoftwareBvh;
 use std::sync::Arc;
 use texels::Texels;
@@ -182,7 +182,7 @@ impl GpuScene {
     /// Turns on the shader code that the scene needs. Most of it stays on, since the past may need it, and since
     /// compiling again would stall a frame.
     fn raise_switches(&mut self, scene: &Scene) {
-        let any_material = |test: fn(&restir_scene::Material) -> bool| scene.materials.iter().any(|(_, m)| test(m));
+        let any_material = |test: fn(&Material) -> bool| scene.materials.iter().any(|(_, m)| test(m));
         let [textured, translucent, lamps, _] = self.switches.map(|(_, on)| on);
         self.switches = [
             ("TEXTURED", textured || any_material(|m| materials::maps(m).iter().any(|(map, _)| map.is_some()))),
@@ -210,6 +210,12 @@ impl GpuScene {
     pub fn gpu_bytes(&self) -> u64 {
         let buffers = self.buffers.named().into_iter().chain(self.bvh.named()).map(|(_, buffer)| buffer.size());
         buffers.sum::<u64>() + texture_bytes(&self.texels.view) + texture_bytes(&self.environment.view)
+    }
+
+    /// The handles behind an instance record and a material index.
+    pub(crate) fn handles(&self, record: u32, material: u32) -> Option<(Id<Instance>, Id<Material>)> {
+        let instance = self.source.instances.at(record.checked_sub(1)? as usize)?.0;
+        Some((instance, self.source.materials.at(material as usize)?.0))
     }
 
     pub(crate) fn version(&self) -> &Version {

@@ -2,12 +2,14 @@
 
 mod camera;
 mod feedback;
+mod pick;
 mod plan;
 mod present;
 mod readback;
 mod targets;
 
 pub use feedback::FrameTimes;
+pub use pick::Picked;
 pub use present::Output;
 
 use crate::{

@@ -4,6 +4,11 @@ use super::{Output, View};
 use crate::{Error, Gpu, Layers, Picture};
 
 impl View {
+    /// The exposure, in stops, of what was last presented for display. This waits for the device.
+    pub fn read_exposure(&self) -> Result<f32, Error> {
+        download(&self.gpu, self.gpu.device().create_command_encoder(&Default::default()), &self.exposure)
+    }
+
     /// Reads the picture so far. This waits for the device, so submit what was recorded first.
     pub fn read_picture(&mut self) -> Result<Picture, Error> {
         use wgpu::TextureUsages as Usage;
@@ -15,11 +20,10 @@ impl View {
             wgpu::TextureFormat::Rgba8Unorm,
             Usage::RENDER_ATTACHMENT | Usage::COPY_SRC,
         );
-        let exposure = gpu.buffer("exposure", 4, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         self.present(&mut encoder, &display, Output::Display)?;
-        encoder.copy_buffer_to_buffer(&self.exposure, 0, &exposure, 0, 4);
-        let exposure_stops = bytemuck::pod_read_unaligned(&download(&gpu, encoder, &exposure)?);
+        gpu.queue().submit([encoder.finish()]);
+        let exposure_stops = self.read_exposure()?;
         self.check_rays()?;
 
         let layer = |index| read_layer::<[f32; 4]>(&gpu, self.targets.picture[0].texture(), index);
@@ -44,7 +48,19 @@ impl View {
     }
 }
 
-fn download(gpu: &Gpu, encoder: wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Result<wgpu::BufferView, Error> {
+/// Submits `encoder`, and then reads the start of a buffer.
+pub fn download<T: bytemuck::Pod>(
+    gpu: &Gpu,
+    mut encoder: wgpu::CommandEncoder,
+    source: &wgpu::Buffer,
+) -> Result<T, Error> {
+    let buffer =
+        gpu.buffer("readback", size_of::<T>() as u64, wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST);
+    encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, buffer.size());
+    Ok(bytemuck::pod_read_unaligned(&submit_and_map(gpu, encoder, &buffer)?))
+}
+
+fn submit_and_map(gpu: &Gpu, encoder: wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Result<wgpu::BufferView, Error> {
     encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., drop);
     gpu.wait(Some(gpu.queue().submit([encoder.finish()])))?;
     buffer.get_mapped_range(..).map_err(|error| Error::Device(format!("the picture could not be read back: {error}")))
@@ -70,7 +86,7 @@ fn read_layer<T: bytemuck::Pod>(gpu: &Gpu, texture: &wgpu::Texture, layer: u32) 
             },
             wgpu::Extent3d { width: texture.width(), height, depth_or_array_layers: 1 },
         );
-        for row in download(gpu, encoder, &buffer)?.chunks(pitch as usize) {
+        for row in submit_and_map(gpu, encoder, &buffer)?.chunks(pitch as usize) {
             texels.extend_from_slice(bytemuck::cast_slice(&row[..row_bytes]));
         }
     }

@@ -1,0 +1,114 @@
+// Keeps a tile's cut where the light is: splits the clusters that gain most from it, and pays for that by merging
+// the pairs that lose least. One workgroup runs this together, with a thread for each cluster.
+
+import package::frame::NONE;
+import package::light_tree::halves;
+import package::tiles::CUT_SIZE;
+
+/// Gains and losses are ranked in this many levels, two to a doubling.
+const LEVELS = 40u;
+/// A split must gain this many levels more than the merge that pays for it, or the cut would never settle.
+const LEVEL_GAP = 3u;
+const MASK_WORDS = CUT_SIZE / 32u;
+
+/// A cluster's name, and what is known of its visibility.
+struct Branch {
+    name: vec2u,
+    /// Rays tried and rays arrived.
+    rays: vec2f,
+}
+
+/// What a thread would like done with its cluster.
+struct Wish {
+    branch: Branch,
+    split_gain: f32,
+    /// What this cluster and the next would be as one. Its name is `NONE` if they are not two halves.
+    merged: Branch,
+    merge_loss: f32,
+    /// Whether it must become `merged`, and whether the next must go with it.
+    forced: bool,
+    absorbs: bool,
+}
+
+var<workgroup> new_cut: array<Branch, CUT_SIZE>;
+/// At each level, the splits wished for, and in the upper half the merges on offer.
+var<workgroup> level_counts: array<atomic<u32>, LEVELS>;
+var<workgroup> lowest_split_level: u32;
+var<workgroup> splitting: array<atomic<u32>, MASK_WORDS>;
+var<workgroup> absorbing: array<atomic<u32>, MASK_WORDS>;
+
+/// The name of the cluster whose halves these are, or `NONE`.
+fn parent_of(left: vec2u, right: vec2u) -> vec2u {
+    if all(left == vec2u()) || right.x == NONE { return vec2u(NONE); }
+    let parent = left - select(vec2u(0u, 1u), vec2u(1u, 0u), left.y == 0u);
+    return select(vec2u(NONE), parent, all(halves(parent) == vec4u(left, right)));
+}
+
+fn level_of(worth: f32) -> u32 {
+    return u32(clamp(f32(LEVELS) + 2.0 * log2(max(worth, 1e-20)), 0.0, f32(LEVELS - 1u)));
+}
+
+/// The lowest level whose splits, with all above it, there is room for.
+fn find_split_level(room: u32) -> u32 {
+    var merges = 0u;
+    for (var level = 0u; level + LEVEL_GAP < LEVELS; level++) { merges += atomicLoad(&level_counts[level]) >> 16u; }
+    var splits = 0u;
+    var level = LEVELS;
+    while level > 2u * LEVEL_GAP {
+        splits += atomicLoad(&level_counts[level - 1u]) & 0xffffu;
+        merges -= atomicLoad(&level_counts[level - 1u - LEVEL_GAP]) >> 16u;
+        if splits > room + merges { break; }
+        level--;
+    }
+    return level;
+}
+
+/// How many of the clusters before `index` split, and how many absorb their next.
+fn changes_before(index: u32) -> vec2u {
+    var counts = vec2u();
+    for (var word = 0u; word < MASK_WORDS; word++) {
+        let bits = index - min(index, word * 32u);
+        let mask = select((1u << bits) - 1u, NONE, bits >= 32u);
+        counts += countOneBits(vec2u(atomicLoad(&splitting[word]), atomicLoad(&absorbing[word])) & vec2u(mask));
+    }
+    return counts;
+}
+
+/// Fills `new_cut`, in tree order, and returns its length.
+fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
+    var children = wish.branch.name.xyxy;
+    if lane < count && !wish.forced { children = halves(wish.branch.name); }
+    let can_split = any(children.xy != children.zw);
+    let can_merge = wish.merged.name.x != NONE && !wish.forced;
+    if can_split { atomicAdd(&level_counts[level_of(wish.split_gain)], 1u); }
+    if can_merge { atomicAdd(&level_counts[level_of(wish.merge_loss)], 0x10000u); }
+    workgroupBarrier();
+    if lane == 0u { lowest_split_level = find_split_level(CUT_SIZE - count); }
+    workgroupBarrier();
+
+    // A pair's loss is at least the gain of splitting either half, so no cluster does both.
+    let splits = can_split && level_of(wish.split_gain) >= lowest_split_level;
+    let merges = can_merge && level_of(wish.merge_loss) + LEVEL_GAP < lowest_split_level;
+    if splits { atomicOr(&splitting[lane / 32u], 1u << (lane % 32u)); }
+    if merges || wish.absorbs { atomicOr(&absorbing[lane / 32u], 1u << (lane % 32u)); }
+    workgroupBarrier();
+
+    let before = changes_before(lane);
+    let absorbed = lane > 0u && ((atomicLoad(&absorbing[(lane - 1u) / 32u]) >> ((lane - 1u) % 32u)) & 1u) != 0u;
+    let index = lane + before.x - before.y;
+    if lane < count && !absorbed {
+        if merges || wish.forced {
+            new_cut[index] = wish.merged;
+        } else if splits {
+            // Where some rays arrived, the halves may differ, so they inherit little.
+            let rays = wish.branch.rays * min(0.5, package::frame::frame.tune.y / max(wish.branch.rays.y, 1e-3));
+            new_cut[index] = Branch(children.xy, rays);
+            new_cut[index + 1u] = Branch(children.zw, rays);
+        } else {
+            new_cut[index] = wish.branch;
+        }
+    }
+    workgroupBarrier();
+    let total = changes_before(CUT_SIZE);
+    return count + total.x - total.y;
+}
