@@ -76,6 +76,20 @@ def spot_cone(size_radians: float, blend: float) -> Table:
     return {"angle": outer, "inner_angle": inner}
 
 
+def mirrored_ies(data: bytes) -> bytes:
+    """Reverses a profile's horizontal angles, which Cycles counts clockwise and the standard counter-clockwise."""
+    header, tilt, body = data.partition(b"TILT=NONE")
+    if not tilt:
+        return data
+    words = body.replace(b",", b" ").split()
+    rows, planes = int(words[3]), int(words[4])
+    first_angle, first_value = 13 + rows, 13 + rows + planes
+    angles = [b"%g" % (360 - float(word)) for word in words[first_angle:first_value]]
+    columns = [b" ".join(words[first_value + plane * rows :][:rows]) for plane in range(planes)]
+    lines = [b" ".join(words[:first_angle]), b" ".join(reversed(angles)), *reversed(columns)]
+    return b"\n".join([header + tilt, *lines, b""])
+
+
 @contextmanager
 def viewport_as_rendered(view_layer: Any) -> Iterator[None]:
     """Shows just what renders, for a while: scripts and the glTF exporter can evaluate only the viewport."""
@@ -195,7 +209,7 @@ class Export:
         if not lamp.use_shadow:
             self.note(item, "every lamp casts shadows")
         if shader := lamp.use_nodes and surface_node(lamp):
-            self.apply_shader(item, shader, table)
+            self.apply_shader(item, matrix, shader, table)
         return table
 
     def panel(self, item: Any, matrix: Matrix, watts: float) -> Table:
@@ -211,7 +225,7 @@ class Export:
             width, height = (side * math.sqrt(math.pi) / 2 for side in (width, height))
         return {"type": "rectangle", "size": [width, height], "intensity": watts / (math.pi * width * height)}
 
-    def apply_shader(self, item: Any, shader: Any, table: Table) -> None:
+    def apply_shader(self, item: Any, matrix: Matrix, shader: Any, table: Table) -> None:
         """Follows an Emission node, and an IES node that feeds its strength."""
         if shader.type != "EMISSION":
             self.note(item, "its nodes are left out")
@@ -219,6 +233,8 @@ class Export:
         color, strength = shader.inputs["Color"], shader.inputs["Strength"]
         node = source(strength)
         if node and node.type == "TEX_IES" and table["type"] == "point":
+            # Cycles puts the 0° plane at the lamp's -Y.
+            table |= pose(matrix @ Matrix.Rotation(-math.pi / 2, 4, "Z"), Y_UP_FROM_Z_UP)
             table["ies"] = self.ies_file(node)
             table["intensity"] *= 4 * math.pi / IES_CANDELA_PER_UNIT
             strength = node.inputs["Strength"]
@@ -233,7 +249,10 @@ class Export:
         else:
             data = Path(bpy.path.abspath(node.filepath, library=node.id_data.library)).read_bytes()
         name = self.ies_files.setdefault(data, f"{self.path.stem}.lamp{len(self.ies_files)}.ies")
-        self.path.with_name(name).write_bytes(data)
+        try:
+            self.path.with_name(name).write_bytes(mirrored_ies(data))
+        except (IndexError, ValueError) as error:
+            raise RuntimeError(f"{node.filepath or node.name}: not a valid IES profile") from error
         return name
 
     def environment(self) -> Table:
