@@ -12,8 +12,18 @@ const IMPORTERS: &[(&str, Importer)] = &[
     #[cfg(feature = "obj")]
     ("obj", crate::import::obj::open),
     #[cfg(feature = "scene-files")]
-    ("toml", crate::staging::open_scene_file),
+    ("toml", open_scene_file),
 ];
+
+#[cfg(feature = "scene-files")]
+fn open_scene_file(path: &Path) -> Result<Scene, LoadError> {
+    let mut scene = crate::staging::open_scene_file(path)?;
+    // Whoever lights a model from a scene file has no use for advice on exporting its lamps.
+    if !scene.lights.is_empty() || scene.render_defaults.chose_environment {
+        scene.warnings.retain(|warning| warning.code != "blender-no-lamps");
+    }
+    Ok(scene)
+}
 
 impl Scene {
     /// Reads a glTF, GLB, OBJ or TOML scene file, as its extension says, and poses it at time 0.

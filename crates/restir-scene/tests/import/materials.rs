@@ -172,3 +172,14 @@ fn blender_exports_are_told_which_setting_to_change() {
     gltf.json["materials"][0] = json!({});
     assert_eq!((old.open().warnings, gltf.open().warnings), (vec![], vec![]));
 }
+
+#[cfg(feature = "scene-files")]
+#[test]
+fn a_blender_export_is_not_short_of_lamps_once_a_scene_file_lights_it() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["asset"]["generator"] = "Khronos glTF Blender I/O v4.2.57".into();
+    for (lighting, warnings) in [("", 1), ("[[light]]\nat = [0, 1, 0]\nintensity = 5", 0)] {
+        let text = format!("[[model]]\nfile = 'a.glb'\n{lighting}");
+        assert_eq!(open(&[("a.toml", text.as_bytes()), ("a.glb", &gltf.glb())]).warnings.len(), warnings);
+    }
+}
