@@ -1,0 +1,42 @@
+//! Why a command stopped, and the exit status that says so.
+
+use crate::terminal;
+use std::process::ExitCode;
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+/// What shells report for a program that Ctrl-C ended.
+pub const INTERRUPTED: u8 = 130;
+
+#[derive(Debug)]
+pub struct Failure {
+    pub message: String,
+    status: u8,
+}
+
+impl Failure {
+    pub fn new(message: impl ToString) -> Self {
+        Self { message: message.to_string(), status: 1 }
+    }
+
+    /// The command line is wrong, whatever the files hold.
+    pub fn usage(message: impl ToString) -> Self {
+        Self { message: message.to_string(), status: 2 }
+    }
+
+    /// Names the file that the failure is about.
+    pub fn about(self, path: &std::path::Path) -> Self {
+        Self { message: format!("{}: {}", path.display(), self.message), ..self }
+    }
+
+    pub fn report(self) -> ExitCode {
+        terminal::error(&self.message);
+        ExitCode::from(self.status)
+    }
+}
+
+impl<E: std::error::Error> From<E> for Failure {
+    fn from(error: E) -> Self {
+        Self::new(error)
+    }
+}

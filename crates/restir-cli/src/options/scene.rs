@@ -1,0 +1,135 @@
+//! Flags that change the scene: its environment, its pose and its lights.
+
+use super::values;
+use crate::failure::{Failure, Result};
+use restir::{
+    Environment, EnvironmentMap, Scene, Table, Warning,
+    glam::{Quat, Vec3},
+};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Scene")]
+pub struct SceneOptions {
+    /// Animation time. Past its end, an animation holds its last pose
+    #[arg(long, value_name = "SECONDS", value_parser = values::finite, default_value_t = 0.0)]
+    pub time: f64,
+    /// Play this animation. May be repeated [default: all whose targets do not clash with an earlier one's]
+    #[arg(long, value_name = "NAME|INDEX")]
+    animation: Vec<String>,
+    /// Which scene of a glTF file that has several
+    #[arg(long, value_name = "NAME|INDEX")]
+    pub gltf_scene: Option<String>,
+    /// An HDR or EXR environment map [default: the scene's own, or the studio if the scene is unlit]
+    #[arg(long, value_name = "FILE|studio|none")]
+    env: Option<PathBuf>,
+    /// Multiply the environment's light
+    #[arg(long, value_name = "FACTOR", value_parser = values::non_negative)]
+    pub env_intensity: Option<f32>,
+    /// Turn the environment about +Y, counter-clockwise seen from above
+    #[arg(long, value_name = "DEGREES", value_parser = values::finite)]
+    pub env_rotation: Option<f64>,
+    /// Multiply the intensity of every lamp
+    #[arg(long, value_name = "FACTOR", value_parser = values::non_negative)]
+    light_scale: Option<f32>,
+    /// Multiply the emission of every material
+    #[arg(long, value_name = "FACTOR", value_parser = values::non_negative)]
+    emission_scale: Option<f32>,
+    /// Set one lamp's colour and intensity, as the viewer does. May be repeated
+    #[arg(long, value_name = "SLOT=R,G,B,INTENSITY", value_parser = values::light_edit)]
+    light: Vec<(usize, Vec3, f32)>,
+    /// Set one material's emission in cd/m², as the viewer does. May be repeated
+    #[arg(long, value_name = "MATERIAL_SLOT=R,G,B", value_parser = values::emission_edit)]
+    emission: Vec<(usize, Vec3)>,
+}
+
+/// Reads a scene. No path means the demo, and so does the word `demo`, unless a file has that name.
+pub fn open_scene(path: Option<&Path>, gltf_scene: Option<&str>) -> Result<Scene> {
+    let mut scene = match (path.filter(|path| path.as_os_str() != "demo" || path.is_file()), gltf_scene) {
+        (Some(path), Some(wanted)) => Scene::open_gltf_scene(path, wanted)?,
+        (Some(path), None) => Scene::open(path)?,
+        (None, Some(_)) => return Err(Failure::usage("--gltf-scene needs a glTF file")),
+        (None, None) => Scene::demo(),
+    };
+    // A scene file may read one model several times.
+    let mut seen = HashSet::new();
+    scene.warnings.retain(|warning| seen.insert(warning.message.clone()));
+    Ok(scene)
+}
+
+impl SceneOptions {
+    /// Returns what to give `--env` for the same result, unless the environment is the scene's own.
+    ///
+    /// It comes before every other flag, so that whether a file gets the studio depends on the file alone.
+    pub fn set_environment(&self, scene: &mut Scene) -> Result<Option<String>> {
+        let choice = match &self.env {
+            Some(choice) => Some(choice.as_path()),
+            None if scene.needs_studio_lighting() => {
+                let message = "the scene has too little light of its own, so the studio environment lights it. \
+                               Choose with --env FILE, --env studio or --env none";
+                scene.warnings.push(Warning { code: "studio-lighting", message: message.to_owned() });
+                Some(Path::new("studio"))
+            }
+            None => scene.environment.is_none().then_some(Path::new("none")),
+        };
+        if let Some(path) = choice {
+            scene.environment = match path.to_str() {
+                Some("none") => None,
+                Some("studio") => Some(Environment::studio()),
+                _ => {
+                    scene.source_files.push(path.to_owned());
+                    Some(Environment::new(EnvironmentMap::open(path)?))
+                }
+            };
+        }
+        let (intensity, degrees) = (self.env_intensity.unwrap_or(1.0), self.env_rotation.unwrap_or(0.0));
+        if let Some(environment) = &mut scene.environment {
+            environment.scale *= intensity;
+            environment.rotation = Quat::from_rotation_y(degrees.to_radians() as f32) * environment.rotation;
+        } else if (intensity, degrees) != (1.0, 0.0) {
+            let message = "--env-intensity and --env-rotation do nothing, since there is no environment";
+            scene.warnings.push(Warning { code: "no-environment", message: message.to_owned() });
+        }
+        Ok(choice.map(|path| path.to_string_lossy().into_owned()))
+    }
+
+    pub fn pose_and_edit(&self, scene: &mut Scene) -> Result<()> {
+        if !self.animation.is_empty() {
+            scene.select_animations(&self.animation.iter().map(String::as_str).collect::<Vec<_>>())?;
+        }
+        scene.set_time(self.time);
+        if let Some(factor) = self.light_scale {
+            scene.scale_lights(factor);
+        }
+        if let Some(factor) = self.emission_scale {
+            scene.scale_emission(factor);
+        }
+        for &(slot, color, intensity) in &self.light {
+            let light = in_slot(&mut scene.lights, slot, "lamp")?;
+            (light.color, light.intensity) = (color, intensity);
+        }
+        for &(slot, emission) in &self.emission {
+            in_slot(&mut scene.materials, slot, "material")?.emission = emission;
+        }
+        Ok(())
+    }
+
+    /// `--env` with this value, and the flags that adjust the environment.
+    pub fn environment_flags(&self, env: Option<&str>) -> Vec<String> {
+        let flags = [
+            env.map(|env| format!("--env={env}")),
+            self.env_intensity.map(|factor| format!("--env-intensity={factor}")),
+            self.env_rotation.map(|degrees| format!("--env-rotation={degrees}")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+fn in_slot<'a, T: Clone>(table: &'a mut Table<T>, slot: usize, noun: &str) -> Result<&'a mut T> {
+    let (id, count) = (table.at(slot).map(|(id, _)| id), crate::terminal::count(table.len() as u64, noun));
+    let missing = || Failure::new(format!("there is no {noun} in slot {slot}: the scene has {count}, counted from 0"));
+    id.and_then(|id| table.get_mut(id)).ok_or_else(missing)
+}
