@@ -3,12 +3,14 @@
 //! Each subcommand is a module with its arguments and a `run`. What `render` and `view` share is in `options`.
 
 mod adapters;
+mod compare;
 mod failure;
 mod info;
 mod options;
 mod output;
 mod render;
 mod terminal;
+mod view;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use failure::Result;
@@ -34,8 +36,12 @@ struct Arguments {
 enum Command {
     /// Render a scene to PNG or EXR
     Render(Box<render::Arguments>),
+    /// Fly through a scene in a window
+    View(Box<view::Arguments>),
     /// Say what a scene holds
     Info(info::Arguments),
+    /// Say whether two pictures show the same thing
+    Compare(compare::Arguments),
     /// List the graphics adapters
     Adapters(adapters::Arguments),
     /// Print a completion script for a shell
@@ -50,6 +56,8 @@ enum Command {
 pub fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Render(arguments) => render::run(&arguments),
+        Command::View(arguments) => view::run(*arguments),
+        Command::Compare(arguments) => compare::run(&arguments),
         Command::Info(arguments) => info::run(&arguments),
         Command::Adapters(arguments) => adapters::run(&arguments),
         Command::Completions { shell } => completions(shell),

@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 const NO_CLIP: [f32; 2] = [0.0, f32::INFINITY];
 
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Camera")]
 pub struct CameraOptions {
     /// One of the scene's cameras [default: the first, or else one that frames the scene]

@@ -7,7 +7,7 @@ mod scene;
 pub mod values;
 
 pub use camera::{Shot, Viewpoint};
-pub use scene::open_scene;
+pub use scene::{means_demo, open_scene};
 
 use crate::failure::{Failure, Result};
 use restir::{Mode, Rays, RenderDefaults, Scene, Settings};

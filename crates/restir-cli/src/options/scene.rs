@@ -46,9 +46,14 @@ pub struct SceneOptions {
     emission: Vec<(usize, Vec3)>,
 }
 
-/// Reads a scene. No path means the demo, and so does the word `demo`, unless a file has that name.
+/// Whether it is the word `demo`, and no file has that name.
+pub fn means_demo(path: &Path) -> bool {
+    path.as_os_str() == "demo" && !path.is_file()
+}
+
+/// Reads a scene. No path means the demo.
 pub fn open_scene(path: Option<&Path>, gltf_scene: Option<&str>) -> Result<Scene> {
-    let mut scene = match (path.filter(|path| path.as_os_str() != "demo" || path.is_file()), gltf_scene) {
+    let mut scene = match (path.filter(|path| !means_demo(path)), gltf_scene) {
         (Some(path), Some(wanted)) => Scene::open_gltf_scene(path, wanted)?,
         (Some(path), None) => Scene::open(path)?,
         (None, Some(_)) => return Err(Failure::usage("--gltf-scene needs a glTF file")),
@@ -115,6 +120,21 @@ impl SceneOptions {
             in_slot(&mut scene.materials, slot, "material")?.emission = emission;
         }
         Ok(())
+    }
+
+    /// The flags as they were given, but for `--time`.
+    pub fn flags(&self) -> Vec<String> {
+        let color = |Vec3 { x, y, z }| format!("{x},{y},{z}");
+        let mut flags = self.environment_flags(self.env.as_deref().map(Path::to_string_lossy).as_deref());
+        flags.extend(self.gltf_scene.iter().map(|scene| format!("--gltf-scene={scene}")));
+        flags.extend(self.animation.iter().map(|animation| format!("--animation={animation}")));
+        flags.extend(self.light_scale.map(|factor| format!("--light-scale={factor}")));
+        flags.extend(self.emission_scale.map(|factor| format!("--emission-scale={factor}")));
+        flags.extend(
+            self.light.iter().map(|&(slot, rgb, intensity)| format!("--light={slot}={},{intensity}", color(rgb))),
+        );
+        flags.extend(self.emission.iter().map(|&(slot, rgb)| format!("--emission={slot}={}", color(rgb))));
+        flags
     }
 
     /// `--env` with this value, and the flags that adjust the environment.
