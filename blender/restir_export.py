@@ -32,6 +32,8 @@ Y_UP_FROM_Z_UP = Matrix(((1, 0, 0), (0, 0, 1), (0, -1, 0)))
 TONE_MAPS = {"AgX": "agx", "Khronos PBR Neutral": "neutral", "Standard": "none", "Raw": "none"}
 # Cycles' IES node gives an intensity of the lamp's watts times the file's candela over this.
 IES_CANDELA_PER_UNIT = 177.83
+# The edge of a glTF spot fades over at least this range of cosines.
+NARROWEST_FADE = 0.001
 
 
 def toml_value(value: Any) -> str:
@@ -68,12 +70,13 @@ def surface_node(owner: Any) -> Any:
     return output and source(output.inputs["Surface"])
 
 
-def spot_cone(size_radians: float, blend: float) -> Table:
-    """Fits glTF's squared ramp to Blender's smooth step, with the same total light. Both run over the cosine."""
-    edge = math.cos(size_radians / 2)
-    fade = (1 - edge) * blend
-    outer, inner = (2 * math.degrees(math.acos(max(edge + share * fade, 0))) for share in (-0.12, 0.81))
-    return {"angle": outer, "inner_angle": inner}
+def spot_ies(outer_cosine: float, inner_cosine: float) -> bytes:
+    """The soft edge of Blender's spot, a smooth step, as a profile. A cone's own edge is glTF's squared ramp."""
+    angles = [quarter / 4 for quarter in range(361)]
+    ramp = [(math.cos(math.radians(angle)) - outer_cosine) / (inner_cosine - outer_cosine) for angle in angles]
+    steps = [share * share * (3 - 2 * share) for share in (min(max(share, 0), 1) for share in ramp)]
+    lines = ["IESNA:LM-63-2002", "TILT=NONE", f"1 -1 1 {len(angles)} 1 1 2 0 0 0", "1 1 0"]
+    return "\n".join([*lines, *(f"{number:g}" for number in [*angles, 0, *steps]), ""]).encode()
 
 
 def mirrored_ies(data: bytes) -> bytes:
@@ -203,7 +206,7 @@ class Export:
         else:
             table |= {"type": lamp.type.lower(), "radius": lamp.shadow_soft_size, "intensity": watts / (4 * math.pi)}
         if lamp.type == "SPOT":
-            table |= spot_cone(lamp.spot_size, lamp.spot_blend)
+            table |= self.cone(lamp)
             if max(map(abs, matrix.to_scale())) > 1.001 * min(map(abs, matrix.to_scale())):
                 self.note(item, "a spot's cone is not stretched by its scale")
         if not lamp.use_shadow:
@@ -211,6 +214,18 @@ class Export:
         if shader := lamp.use_nodes and surface_node(lamp):
             self.apply_shader(item, matrix, shader, table)
         return table
+
+    def cone(self, lamp: Any) -> Table:
+        edge = math.cos(lamp.spot_size / 2)
+        fade = (1 - edge) * lamp.spot_blend
+        if fade > NARROWEST_FADE:
+            # The cone only bounds the profile.
+            outer, table = edge - NARROWEST_FADE, {"ies": self.ies_file(spot_ies(edge, edge + fade))}
+        else:
+            # A smooth step loses half of the light within it, and a squared ramp two thirds.
+            outer, table = edge + fade / 2 - NARROWEST_FADE * 2 / 3, {}
+        angle = 2 * math.degrees(math.acos(max(outer, 0)))
+        return {"angle": angle, "inner_angle": angle, **table}
 
     def panel(self, item: Any, matrix: Matrix, watts: float) -> Table:
         lamp = item.data
@@ -235,7 +250,7 @@ class Export:
         if node and node.type == "TEX_IES" and table["type"] == "point":
             # Cycles puts the 0° plane at the lamp's -Y.
             table |= pose(matrix @ Matrix.Rotation(-math.pi / 2, 4, "Z"), Y_UP_FROM_Z_UP)
-            table["ies"] = self.ies_file(node)
+            table["ies"] = self.node_ies(node)
             table["intensity"] *= 4 * math.pi / IES_CANDELA_PER_UNIT
             strength = node.inputs["Strength"]
         if color.is_linked or strength.is_linked:
@@ -243,17 +258,21 @@ class Export:
         table["color"] = table["color"] * Vector(color.default_value[:3])
         table["intensity"] *= max(strength.default_value, 0)
 
-    def ies_file(self, node: Any) -> str:
+    def node_ies(self, node: Any) -> str:
         if node.mode == "INTERNAL" and node.ies:
             data = node.ies.as_string().encode()
         else:
             data = Path(bpy.path.abspath(node.filepath, library=node.id_data.library)).read_bytes()
-        name = self.ies_files.setdefault(data, f"{self.path.stem}.lamp{len(self.ies_files)}.ies")
         try:
-            self.path.with_name(name).write_bytes(mirrored_ies(data))
+            return self.ies_file(mirrored_ies(data))
         except (IndexError, ValueError) as error:
             raise RuntimeError(f"{node.filepath or node.name}: not a valid IES profile") from error
-        return name
+
+    def ies_file(self, data: bytes) -> str:
+        if data not in self.ies_files:
+            self.ies_files[data] = f"{self.path.stem}.lamp{len(self.ies_files)}.ies"
+            self.path.with_name(self.ies_files[data]).write_bytes(data)
+        return self.ies_files[data]
 
     def environment(self) -> Table:
         shader = self.scene.world and surface_node(self.scene.world)
