@@ -1,6 +1,6 @@
 //! Finding a model's extent, and a camera that shows it.
 
-use super::{studio::direction_at, surface};
+use super::{open_side::open_side, studio::direction_at, surface};
 use crate::{Camera, Mesh, Scene, light::aim};
 use glam::{Mat3, Vec2, Vec3};
 
@@ -27,7 +27,8 @@ impl Camera {
             return Self::look_at(Vec3::Z, Vec3::ZERO, VERTICAL_FOV_RADIANS);
         };
         let center = low.midpoint(high);
-        let mut world_from_camera = aim(view_direction(surface::facing(scene), high - low), Vec3::ZERO);
+        let facing = open_side(scene, low, high).unwrap_or_else(|| surface::facing(scene));
+        let mut world_from_camera = aim(view_direction(facing, high - low), Vec3::ZERO);
         let camera_from_world = Mat3::from(world_from_camera.matrix3).transpose();
 
         // Push each side of the view's pyramid up against the model. Opposite sides meet where the eye may be.

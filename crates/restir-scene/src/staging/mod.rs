@@ -6,6 +6,7 @@ mod framing;
 mod ies;
 mod light_motion;
 mod noise;
+mod open_side;
 mod render_defaults;
 #[cfg(feature = "scene-files")]
 mod scene_file;
