@@ -38,7 +38,7 @@ fn flat_and_open_models_are_seen_from_the_front_and_closed_ones_from_a_corner() 
 fn a_room_with_thick_walls_is_seen_through_its_open_side() {
     let room = "group.room.shape = [
         { type = 'box', size = [2, 2, 0.1], at = [0, 0, -1] },
-        { type = 'box', size = [0.1, 2, 2], repeat = { ring = 4, radius = 1, axis = [0, 0, 1] } },
+        { type = 'box', size = [0.1, 2, 2], repeat = { ring = 3, radius = 1, axis = [0, 0, 1], arc = [180, 360] } },
     ]";
     let views =
         [0, 90, 180, 270].map(|turn| view_direction(&format!("{room}\nplace = {{ group = 'room', rotate = {turn} }}")));
