@@ -14,8 +14,8 @@ const MASK_WORDS = CUT_SIZE / 32u;
 /// A cluster's name, and what is known of its visibility.
 struct Branch {
     name: vec2u,
-    /// Rays tried and rays arrived.
-    rays: vec2f,
+    /// Rays tried, arrived and expected.
+    rays: vec3f,
 }
 
 /// What a thread would like done with its cluster.
@@ -102,8 +102,8 @@ fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
         } else if splits {
             // Where some rays arrived, the halves may differ, so they inherit little.
             let rays = wish.branch.rays * min(0.5, package::frame::frame.tune.y / max(wish.branch.rays.y, 1e-3));
-            new_cut[index] = Branch(children.xy, rays);
-            new_cut[index + 1u] = Branch(children.zw, rays);
+            new_cut[index] = Branch(children.xy, rays.xyx);
+            new_cut[index + 1u] = Branch(children.zw, rays.xyx);
         } else {
             new_cut[index] = wish.branch;
         }

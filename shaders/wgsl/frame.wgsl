@@ -13,6 +13,8 @@ struct CameraRays {
     forward: vec3f,
     /// The height of a pixel at unit depth.
     pixel_size: f32,
+    /// How far the axis is from the middle of the picture, in halves of its width and height.
+    shift: vec2f,
 }
 
 /// Where the scene's parts lie in their buffers.
@@ -49,8 +51,11 @@ struct Frame {
     round: u32,
     has_history: u32,
     has_learned: u32,
-    /// What is left of learned visibility after a frame.
-    retention: f32,
+    has_filtered: u32,
+    /// Whether the camera or the scene has changed since the last frame.
+    moved: u32,
+    /// How many frames a still has, with this one. Zero in real time.
+    averaged: u32,
     /// This frame's share of the running mean.
     blend: f32,
     jitter: u32,
@@ -64,8 +69,10 @@ struct Frame {
     /// Reservoirs of at least this confidence do without neighbours.
     spatial_below: u32,
     brdf_candidates: u32,
-    tune: vec2f,
+    tune: vec4f,
     tune2: vec4f,
+    tune3: vec4f,
+    tune4: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
@@ -83,7 +90,7 @@ fn project(camera: CameraRays, point: vec3f) -> vec2f {
     if depth <= 0.0 { return vec2f(-1e6); }
     let across = dot(offset, camera.right) / dot(camera.right, camera.right);
     let down = -dot(offset, camera.up) / dot(camera.up, camera.up);
-    return (vec2f(across, down) / depth * 0.5 + 0.5) * vec2f(frame.image_size) - vec2f(frame.origin);
+    return ((vec2f(across, down) / depth + camera.shift) * 0.5 + 0.5) * vec2f(frame.image_size) - vec2f(frame.origin);
 }
 
 /// The size of a pixel at some depth.

@@ -69,6 +69,11 @@ fn bulge(point: MeshPoint, facet: Facet, normals: mat3x3f, up: vec3f) -> f32 {
     return dot(max(-heights, vec3f()) * trust, point.weights);
 }
 
+/// Tilts a normal until it has this cosine with the view at least. One that faced away would leave a black silhouette.
+fn face_viewer(normal: vec3f, view: vec3f, cosine: f32) -> vec3f {
+    return normalize_or(normal + view * max(cosine - dot(normal, view), 0.0), view);
+}
+
 fn surface_at(point: MeshPoint, facet: Facet, view: vec3f, depth: f32) -> SeenSurface {
     let m = point.material;
     let maps = sample_maps(point, facet, view, depth);
@@ -82,9 +87,7 @@ fn surface_at(point: MeshPoint, facet: Facet, view: vec3f, depth: f32) -> SeenSu
     var normal = normalize_or(normals * point.weights, facet.normal);
     let side = select(1.0, -1.0, dot(normal, up) < 0.0);
     if TEXTURED && materials[m].maps[MAP_NORMAL].size != 0u { normal = map_normal(point, normal, maps[MAP_NORMAL].rgb); }
-    normal *= side;
-    // A normal that faces away from the viewer would leave a black silhouette.
-    normal = normalize_or(normal + view * max(min(0.02, dot(up, view)) - dot(normal, view), 0.0), up);
+    normal = face_viewer(normal * side, view, min(0.02, dot(up, view)));
 
     var surface = Surface();
     surface.position = facet.position + up * (facet.margin + bulge(point, facet, normals * side, up));

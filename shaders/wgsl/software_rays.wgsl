@@ -109,6 +109,20 @@ fn hit_triangle(ray: LocalRay, triangle: BvhTriangle) -> vec4f {
     return vec4f(sides.yz / sum, select(-1.0, dot(normal, a) / approach, inside), -approach);
 }
 
+/// A ray exactly through an edge hits both its triangles, but only one may thin it: the one that a nudged ray would hit.
+fn owns_hit(ray: LocalRay, triangle: BvhTriangle) -> bool {
+    let corners = mat3x3f(triangle.a - ray.origin, triangle.b - ray.origin, triangle.c - ray.origin);
+    let nudge = cross(ray.direction, vec3f(0.5377, 0.8622, 0.3188));
+    var sides = vec3f();
+    for (var edge = 0u; edge < 3u; edge++) {
+        let a = corners[edge];
+        let b = corners[(edge + 1u) % 3u];
+        let side = edge_side(ray.direction, a, b);
+        sides[edge] = select(side, dot(nudge, a - b), side == 0.0);
+    }
+    return all(sides >= vec3f()) || all(sides <= vec3f());
+}
+
 fn trace(query: u32, ray: Ray) -> Trace {
     var result = begin_trace(ray);
     let world = local_ray(ray.origin, ray.direction);
@@ -147,7 +161,7 @@ fn trace(query: u32, ray: Ray) -> Trace {
                     let hit = Hit(instance, triangle.primitive, found.xy, found.z);
                     var stops = query > QUERY_TINT || found.w > 0.0 || (triangle.flags & TRIANGLE_DOUBLE_SIDED) != 0u;
                     if TRANSLUCENT && stops && (triangle.flags & TRIANGLE_TRANSLUCENT) != 0u {
-                        stops = stops_at(query, ray, hit, &result);
+                        stops = owns_hit(local, triangle) && stops_at(query, ray, hit, &result);
                     }
                     if stops && query == QUERY_SHADOW {
                         result.transmittance = vec3f();

@@ -1,6 +1,6 @@
 // The G-buffer: the seam between finding surfaces and lighting them.
 
-import package::frame::pixel_footprint;
+import package::frame::{frame, pixel_footprint, project};
 import package::math::{max3, pack_direction, unpack_direction};
 
 struct Surface {
@@ -35,6 +35,21 @@ struct Surface {
 
 fn reflects(surface: Surface) -> bool {
     return max3(surface.albedo) > 0.0 || surface.f90 > 0.0;
+}
+
+/// What the specular lobe leaves to the diffuse one head on, as far as F0 alone can tell.
+fn dielectric_share(surface: Surface) -> f32 {
+    return 1.0 - min(max3(surface.f0), 0.08);
+}
+
+/// From where a surface is in the picture to where it was, in pixels.
+fn screen_motion(surface: Surface, past_position: vec3f) -> vec2f {
+    if frame.moved == 0u { return vec2f(); }
+    // The background is a direction, which moves with the camera.
+    let background = surface.depth == 0.0;
+    let now = select(surface.position, frame.camera.origin - surface.view * 1e4, background);
+    let before = select(past_position, frame.previous_camera.origin - surface.view * 1e4, background);
+    return project(frame.previous_camera, before) - project(frame.camera, now);
 }
 
 fn store_surface(pixel: vec2u, s: Surface) {

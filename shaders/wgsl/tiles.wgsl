@@ -5,7 +5,7 @@ import package::frame::frame;
 import package::lights::{LightPoint, LightSample};
 import package::scene::instances;
 
-const CUT_SIZE = 128u;
+const CUT_SIZE = 256u;
 /// Candidates that each tile draws for its pixels to share.
 const POOL_SIZE = 256u;
 /// The share of candidates drawn from the alias table, which keeps every light in reach whatever was learned.
@@ -20,9 +20,10 @@ struct Cluster {
     cumulative: f32,
     /// This cluster's probability over that of reaching it from the root.
     boost: f32,
-    /// Shadow rays toward it, and those that arrived. Both fade.
+    /// Shadow rays toward it, those that arrived, and how many the guess at its light would have had us try. All fade.
     tried: f32,
     arrived: f32,
+    expected: f32,
     /// The factor that those put on its importance.
     trust: f32,
     /// How much splitting it is likely to gain.
@@ -35,11 +36,12 @@ struct Tile {
     cluster_count: u32,
     wants_brdf_candidates: u32,
     reservoirs: u32,
-    noise: f32,
-    /// The running mean of the pixels' relative variance for one reservoir.
+    /// The sum of the weights behind `variance`.
+    variance_weight: f32,
+    /// The mean of the pixels' relative variance, as it would be with one reservoir.
     variance: f32,
-    /// This frame's sum of that, in fixed point. Integers add up the same in any order.
-    variance_sum: atomic<u32>,
+    /// This frame's sum of squared relative errors, in 64ths. Integers add up the same in any order.
+    squared_errors: atomic<u32>,
     clusters: array<Cluster, CUT_SIZE>,
     /// This frame's shadow rays toward each cluster, and in the upper half those that arrived.
     rays: array<atomic<u32>, CUT_SIZE>,

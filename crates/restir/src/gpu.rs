@@ -57,18 +57,29 @@ impl Gpu {
     }
 
     /// The optional features and higher limits that restir can use on an adapter. Merge them into your own request.
-    pub fn device_descriptor(adapter: &wgpu::Adapter, _rays: Rays) -> wgpu::DeviceDescriptor<'static> {
+    pub fn device_descriptor(adapter: &wgpu::Adapter, rays: Rays) -> wgpu::DeviceDescriptor<'static> {
         let offered = adapter.limits();
-        wgpu::DeviceDescriptor {
+        let mut descriptor = wgpu::DeviceDescriptor {
             label: Some("restir"),
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: wgpu::Limits {
                 max_buffer_size: offered.max_buffer_size,
                 max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
-                ..wgpu::Limits::default().using_resolution(offered)
+                ..wgpu::Limits::default().using_resolution(offered.clone())
             },
             ..Default::default()
+        };
+        if rays.wants_hardware(adapter.get_info().device_type)
+            && adapter.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY)
+        {
+            descriptor.required_features |= wgpu::Features::EXPERIMENTAL_RAY_QUERY;
+            descriptor.required_limits = descriptor.required_limits.using_acceleration_structure_values(offered);
+            // SAFETY: this only acknowledges that wgpu's ray queries are experimental.
+            #[allow(unsafe_code)]
+            let acknowledged = unsafe { wgpu::ExperimentalFeatures::enabled() };
+            descriptor.experimental_features = acknowledged;
         }
+        descriptor
     }
 
     /// The same device with other shaders, which are compiled when first used.

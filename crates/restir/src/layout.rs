@@ -32,6 +32,7 @@ shared! {
         right: Vec3, far: f32,
         up: Vec3, orthographic: u32,
         forward: Vec3, pixel_size: f32,
+        shift: Vec2, _padding: [u32; 2],
     }
     struct SceneLayout {
         top_roots: [u32; 2], past_materials: u32, emitter_count: u32,
@@ -45,17 +46,20 @@ shared! {
         image_size: [u32; 2], origin: [u32; 2],
         size: [u32; 2], tile_counts: [u32; 2],
         tile_size: u32, seed: u32, index: u32, round: u32,
-        has_history: u32, has_learned: u32, retention: f32, blend: f32,
+        has_history: u32, has_learned: u32, has_filtered: u32, moved: u32,
+        averaged: u32, blend: f32,
         jitter: u32, transparent: u32, candidates: u32, reservoirs: u32,
         adaptive: u32, history_cap: u32, neighbours: u32, spatial_radius: f32,
-        spatial_below: u32, brdf_candidates: u32, tune: [f32; 2],
-        tune2: [f32; 4],
+        spatial_below: u32, brdf_candidates: u32, tune: [f32; 4],
+        tune2: [f32; 4], tune3: [f32; 4], tune4: [f32; 4],
     }
     struct Display {
+        clip_from_world: [f32; 16],
         target_size: Vec2, exposure_stops: f32, automatic: u32,
         adaptation: f32, tone_map: u32, show: u32, encode_srgb: u32,
-        linear: u32, _padding: u32,
+        output: u32, _padding: [u32; 3],
     }
+    struct GBufferFormat { depth_terms: [f32; 4], far_depth: f32, has_motion: u32, _padding: [u32; 2] }
     struct Pick { position: Vec3, instance: u32, material: u32, _padding: [u32; 3] }
     struct LightOdds { leaf: u32, tree_pmf: f32, alias_pmf: f32 }
     struct Instance {
@@ -110,7 +114,7 @@ constants! {
     TRIANGLE_DOUBLE_SIDED = 1, TRIANGLE_TRANSLUCENT = 2,
     SEEN_BY_CAMERA = 1, CASTS_SHADOWS = 2,
     NODE_MIXED = 1, NODE_DISTANT = 2,
-    POOL_SIZE = 256, HANDS = 8,
+    POOL_SIZE = 256, HANDS = 8, FILTER_ROUNDS = 4,
 }
 
 // The host only makes room for these.

@@ -25,5 +25,5 @@ pub use scene::GpuScene;
 pub use settings::{
     BrdfCandidates, LightChoice, MAX_SIDE, Mode, Preset, Rays, Region, Sampling, Settings, Show, ToneMap,
 };
-pub use view::{FrameTimes, Output, Picked, View};
+pub use view::{FrameTimes, GBuffer, Output, Picked, View};
 pub use wgpu;

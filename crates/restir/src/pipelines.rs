@@ -126,10 +126,16 @@ fn build(device: &wgpu::Device, module: &Module, key: &PipelineKey) -> Pipeline 
                 module: shader,
                 entry_point: None,
                 compilation_options,
-                targets: &[Some(format.into())],
+                targets: format.has_color_aspect().then(|| Some(format.into())).as_slice(),
             }),
             primitive: wgpu::PrimitiveState::default(),
-            depth_stencil: None,
+            depth_stencil: format.has_depth_aspect().then(|| wgpu::DepthStencilState {
+                format,
+                depth_write_enabled: Some(true),
+                depth_compare: Some(wgpu::CompareFunction::Always),
+                stencil: Default::default(),
+                bias: Default::default(),
+            }),
             multisample: wgpu::MultisampleState::default(),
             multiview_mask: None,
             cache: None,
@@ -188,9 +194,13 @@ impl Pipeline {
             resolve_target: None,
             ops: Default::default(),
         };
+        let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store });
+        let depth = wgpu::RenderPassDepthStencilAttachment { view: target, depth_ops, stencil_ops: None };
+        let is_depth = target.texture().format().has_depth_aspect();
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(self.name),
-            color_attachments: &[Some(color)],
+            color_attachments: (!is_depth).then_some(Some(color)).as_slice(),
+            depth_stencil_attachment: is_depth.then_some(depth),
             ..Default::default()
         });
         pass.set_pipeline(pipeline);

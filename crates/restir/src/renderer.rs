@@ -51,8 +51,7 @@ impl Renderer {
     /// The same, with a choice of back end.
     pub fn with_rays(gpu: &Gpu, scene: &Scene, settings: Settings, rays: Rays) -> Result<Self, Error> {
         settings.validate()?;
-        let camera = default_camera(scene, settings.size);
-        let scene = GpuScene::new(gpu, scene, rays)?;
+        let (scene, camera) = (GpuScene::new(gpu, scene, rays)?, default_camera(scene, settings.size));
         let mut view = View::new(gpu, Settings { region: pieces(&settings)[0], ..settings.clone() })?;
         view.prepare(&scene)?;
         Ok(Self { gpu: gpu.clone(), scene, view, settings, camera, in_flight: None })

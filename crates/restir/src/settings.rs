@@ -258,3 +258,10 @@ pub enum Rays {
     /// Ray queries.
     Hardware,
 }
+
+impl Rays {
+    /// Ray queries that a CPU emulates are slower than our own tracer.
+    pub(crate) fn wants_hardware(self, device: wgpu::DeviceType) -> bool {
+        self == Self::Hardware || (self == Self::Auto && device != wgpu::DeviceType::Cpu)
+    }
+}

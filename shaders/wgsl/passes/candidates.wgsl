@@ -129,9 +129,10 @@ fn candidates(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
     let with_brdf = wants_brdf_candidates(surface, tile);
     var count = frame.reservoirs;
     if LEARNED && frame.adaptive != 0u { count = tiles[tile].reservoirs; }
-    let key = stream_key(place, STREAM_CANDIDATES);
     var rng = seed_rng(place, STREAM_CANDIDATES);
-    let shared_key = stream_key(block, STREAM_DEAL) + hand;
+    // What a tile has learned depends on earlier frames' numbers, so this frame's must not.
+    @if(pooled) let key = random_bits(&rng);
+    @if(!pooled) let key = stream_key(place, STREAM_CANDIDATES);
 
     var sum = Lobes();
     for (var layer = 0u; layer < count; layer++) {
@@ -140,8 +141,7 @@ fn candidates(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
             let index = frame.index * count + layer;
             @if(!pooled) let supply = Supply(tile, frame.candidates, index * frame.candidates, key);
             @if(pooled) let supply = pool_supply(tile, block, hand, layer, count);
-            var points = vec4f(unit_floats(sobol(index, key + 6u)), unit_floats(sobol(index, key + 9u)));
-            if frame.tune2.w > 0.0 { points.w = unit_float(sobol(index, shared_key * 4u + lane / u32(frame.tune2.w)).x); }
+            let points = vec4f(unit_floats(sobol(index, key + 6u)), unit_floats(sobol(index, key + 9u)));
             let choice = choose(surface, supply, with_brdf, points, &rng);
             reservoir = Reservoir(choice.candidate.sample, 0.0, 1u);
             if choice.unbiased_contribution_weight > 0.0 {
@@ -165,7 +165,5 @@ fn candidates(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 fn pool_supply(tile: u32, block: vec2u, hand: u32, layer: u32, layers: u32) -> Supply {
     let spacing = 65536u / (layers * frame.candidates);
     let start = hand * spacing / HANDS + (seed_rng(block, STREAM_DEAL) >> 16u);
-    // A reservoir that will be merged must stand for all lights. One that is only summed can keep to its own stratum.
-    if REUSED { return Supply(tile, frame.candidates, start + layer * spacing, layers * spacing); }
-    return Supply(tile, frame.candidates, start + layer * frame.candidates * spacing, spacing);
+    return Supply(tile, frame.candidates, start + layer * spacing, layers * spacing);
 }

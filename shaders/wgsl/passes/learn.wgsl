@@ -16,10 +16,13 @@ const PROBES = 8u;
 const MOST_NOISE = 2.0;
 /// Older rays are forgotten beyond this many, so that a door that opens is noticed.
 const MEMORY = 2048.0;
+/// What is left of them after a frame in which something moved.
+const RETENTION_IN_MOTION = 0.9;
 
 var<workgroup> probes: array<Probe, PROBES>;
 var<workgroup> probe_totals: array<f32, PROBES>;
 var<workgroup> source: u32;
+var<workgroup> rays_tried: atomic<u32>;
 var<workgroup> guesses: array<array<f32, PROBES>, CUT_SIZE>;
 /// Each cluster's weight and its share of the BRDF's worth; then the running sums of both.
 var<workgroup> weights: array<vec2f, CUT_SIZE>;
@@ -36,7 +39,7 @@ fn probe_pixel(tile: vec2u, probe: u32) -> vec2u {
 /// The tile that held this one's surfaces last frame. Following a random pixel keeps up with slow motion on average.
 fn source_tile(tile: vec2u, pixel: vec2u) -> u32 {
     let past = textureLoad(past_positions, pixel, 0);
-    if frame.round > 0u || frame.retention == 1.0 || past.w == 0.0 { return tile_index(tile); }
+    if frame.round > 0u || frame.moved == 0u || past.w == 0.0 { return tile_index(tile); }
     return tile_of(vec2u(clamp(project(frame.previous_camera, past.xyz), vec2f(), vec2f(frame.size - 1u))));
 }
 
@@ -44,13 +47,17 @@ fn source_tile(tile: vec2u, pixel: vec2u) -> u32 {
 fn recall(index: u32) -> Branch {
     let cluster = previous_tiles[source].clusters[index];
     let rays = atomicLoad(&previous_tiles[source].rays[index]);
-    let kept = min(frame.retention, MEMORY / max(cluster.tried, 1.0));
-    return Branch(cluster.name, vec2f(cluster.tried, cluster.arrived) * kept + vec2f(vec2u(rays & 0xffffu, rays >> 16u)));
+    let kept = min(select(1.0, RETENTION_IN_MOTION + frame.tune.z, frame.moved != 0u), MEMORY / max(cluster.tried, 1.0));
+    let old = vec3f(cluster.tried, cluster.arrived, cluster.expected);
+    let below = select(0.0, previous_tiles[source].clusters[max(index, 1u) - 1u].cumulative, index > 0u);
+    let expected = (cluster.cumulative - below) / correction_of(old) * f32(atomicLoad(&rays_tried));
+    return Branch(cluster.name, old * kept + vec3f(f32(rays & 0xffffu), f32(rays >> 16u), expected));
 }
 
-/// How much a cluster's lights are likely to differ, as the tile sees them.
+/// How much a cluster's lights may differ, as the tile sees them. One that reaches the tile may hide a very near light.
 fn coarseness(spread: f32) -> f32 {
-    return pow(spread + 1e-9, frame.tune2.y);
+    let clearance = max(1.0 - spread, 0.2);
+    return pow(spread + 1e-9, frame.tune2.y) / (clearance * clearance);
 }
 
 /// The variance that is added by choosing between two clusters by power, rather than by their probabilities.
@@ -62,7 +69,7 @@ fn mismatch(probabilities: vec2f, boosts: vec2f) -> f32 {
 }
 
 fn make_wish(lane: u32, count: u32, noise: f32) -> Wish {
-    var wish = Wish(Branch(), 1.0, Branch(vec2u(NONE), vec2f()), 0.0, false, false);
+    var wish = Wish(Branch(), 1.0, Branch(vec2u(NONE), vec3f()), 0.0, false, false);
     if frame.has_learned == 0u || lane >= count { return wish; }
     let cluster = previous_tiles[source].clusters[lane];
     let next = previous_tiles[source].clusters[min(lane + 1u, CUT_SIZE - 1u)];
@@ -88,10 +95,33 @@ fn make_wish(lane: u32, count: u32, noise: f32) -> Wish {
     return wish;
 }
 
+/// Reservoirs choose by a candidate's real light, so a cluster that wins more often than guessed was guessed too low.
+fn correction_of(rays: vec3f) -> f32 {
+    return clamp((rays.x + frame.tune2.w) / (rays.z + frame.tune2.w), 0.2, 30.0);
+}
+
 /// Variance is least when a light is sampled by the root of its visibility. The second term is the benefit of the doubt.
 fn trust_of(tried: f32, arrived: f32) -> f32 {
     let doubt = frame.tune.x;
-    return min(sqrt(arrived / max(tried, 1e-3)) + doubt / (tried + doubt), 1.0);
+    return min(pow(arrived / max(tried, 1e-3) + 1e-20, frame.tune3.z) + doubt / (tried + doubt), 1.0);
+}
+
+/// Error for the time is least when samples go by the root of the variance. The count depends on earlier frames only, and
+/// each frame is normalised by its own, which is what keeps this unbiased.
+fn share_out_reservoirs(tile: u32) {
+    var sums = vec2f();
+    if frame.has_learned != 0u && frame.blend < 1.0 {
+        let old = &previous_tiles[source];
+        let errors = f32(atomicLoad(&(*old).squared_errors)) / f32(64u * frame.tile_size * frame.tile_size);
+        sums = 0.85 * (*old).variance_weight * vec2f((*old).variance, 1.0) + vec2f(errors * f32((*old).reservoirs), 1.0);
+    }
+    // The first frame has no mean to be compared with, so it reports nothing, and the prior makes up for that.
+    let variance = (sums.x + 1.0) / (sums.y + 0.5);
+    let wanted = f32(frame.reservoirs) * frame.tune3.x * sqrt(variance);
+    tiles[tile].reservoirs = select(clamp(u32(wanted + 0.5), 1u, min(4u * frame.reservoirs, 32u)), frame.reservoirs, sums.y == 0.0);
+    tiles[tile].variance = sums.x / max(sums.y, 1.0);
+    tiles[tile].variance_weight = sums.y;
+    atomicStore(&tiles[tile].squared_errors, 0u);
 }
 
 @compute @workgroup_size(CUT_SIZE)
@@ -102,6 +132,8 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         probes[lane] = probe_of(load_surface(surfaces, pixel));
         if lane == 0u { source = source_tile(group.xy, pixel); }
     }
+    workgroupBarrier();
+    atomicAdd(&rays_tried, atomicLoad(&previous_tiles[source].rays[lane]) & 0xffffu);
     workgroupBarrier();
     let old_count = select(1u, previous_tiles[source].cluster_count, frame.has_learned != 0u);
     let noise = mix(1.0, MOST_NOISE, unit_float(hash_pair(seed_rng(first_tile() + group.xy, STREAM_PROBES), lane)));
@@ -121,7 +153,7 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         var sum = 1e-30;
         for (var probe = 0u; probe < PROBES; probe++) {
             let guess = guess_light(bounds, probes[probe]);
-            let light = select(0.0, guess.light * trust, is_finite(guess.light) && pmf > 0.0);
+            let light = select(0.0, guess.light * trust * correction_of(rays), is_finite(guess.light) && pmf > 0.0);
             guesses[lane][probe] = light;
             sum += light;
             spread += light * guess.spread;
@@ -165,11 +197,11 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let probability = cumulative - select(min(previous / total.x, 1.0), 1.0, previous == total.x);
     let split_gain = select(probability * coarseness(spread), 1.0, mixed);
     let boost = select(0.0, probability / pmf, pmf > 0.0);
-    tiles[tile].clusters[lane] = Cluster(name, cumulative, boost, rays.x, rays.y, trust, split_gain, tree_stamp(select(vec2u(), name, lane < count)));
+    tiles[tile].clusters[lane] = Cluster(name, cumulative, boost, rays.x, rays.y, rays.z, trust, split_gain, tree_stamp(select(vec2u(), name, lane < count)));
     atomicStore(&tiles[tile].rays[lane], 0u);
     if lane == 0u {
         tiles[tile].cluster_count = count;
         tiles[tile].wants_brdf_candidates = u32(total.y > frame.tune2.z * total.x);
-        tiles[tile].reservoirs = frame.reservoirs;
+        share_out_reservoirs(tile);
     }
 }

@@ -1,9 +1,8 @@
 import package::alias_table::draw_from_alias;
-import package::frame::frame;
 import package::light_tree::draw_from_cluster;
 import package::lights::LightSample;
 import package::math::{BELOW_ONE, UNIT_STEP};
-import package::random::{STREAM_POOL, hash_pair, random_bits, seed_rng, sobol, stream_key, unit_float};
+import package::random::{STREAM_POOL, hash_pair, random, random_bits, seed_rng, sobol};
 import package::tiles::{
     ALIAS_SHARE, CUT_SIZE, Candidate, LEARNED, POOL_SIZE, cluster_holding, describe_candidate, first_tile, tile_index,
     tiles,
@@ -25,19 +24,17 @@ fn cluster_at(tile: u32, u: f32) -> u32 {
 fn presample(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) entry: u32) {
     let tile = tile_index(group.xy);
     let place = first_tile() + group.xy;
-    let key = hash_pair(stream_key(place, STREAM_POOL), entry);
     var rng = hash_pair(seed_rng(place, STREAM_POOL), entry);
-    let within = sobol(frame.index, key).x;
-    let point = sobol(frame.index * POOL_SIZE + entry, stream_key(place, STREAM_POOL));
+    let point = sobol(entry, seed_rng(place, STREAM_POOL));
 
     var sample: LightSample;
     var cluster = 0u;
     let learned_entries = select(0u, POOL_SIZE - u32(ALIAS_SHARE * f32(POOL_SIZE)), LEARNED);
     if entry < learned_entries {
-        let u = min((f32(entry) + unit_float(within)) / f32(learned_entries), BELOW_ONE);
+        let u = min((f32(entry) + random(&rng)) / f32(learned_entries), BELOW_ONE);
         cluster = cluster_at(tile, u);
         let low = select(tiles[tile].clusters[max(cluster, 1u) - 1u].cumulative, 0.0, cluster == 0u);
-        let rest = (u - low + package::random::random(&rng) * UNIT_STEP) / (tiles[tile].clusters[cluster].cumulative - low);
+        let rest = (u - low + random(&rng) * UNIT_STEP) / (tiles[tile].clusters[cluster].cumulative - low);
         let uv = (point.x >> 16u) | (point.y & 0xffff0000u);
         sample = draw_from_cluster(tiles[tile].clusters[cluster].name, min(rest, BELOW_ONE), uv, &rng);
     } else {

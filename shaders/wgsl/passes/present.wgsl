@@ -1,16 +1,20 @@
 // Draws the picture into a target. This is a render pass, since windows seldom accept storage writes.
 
-import package::display::display;
-import package::frame::{frame, project};
+import package::display::{display, displayed_pixel, screen_corner};
+import package::frame::frame;
+import package::lighting::load_lobes;
 import package::math::{brightness, linear_from_srgb, srgb_from_linear};
 import package::picture::{LAYER_ALBEDO, LAYER_COLOR, picture};
 import package::random::hash_pair;
 import package::reservoir::{load_reservoir, reservoirs};
-import package::surface::{load_surface, past_positions, surfaces};
+import package::surface::{dielectric_share, load_surface, past_positions, screen_motion, surfaces};
 import package::tone_map::tone_map;
 
 /// Whether something other than light is shown.
 override INSPECTS = true;
+
+const OUTPUT_LINEAR = 1u;
+const OUTPUT_DIFFUSE = 2u;
 
 const SHOW_NORMALS = 1u;
 const SHOW_ALBEDO = 2u;
@@ -34,8 +38,7 @@ fn inspect(pixel: vec2u) -> vec3f {
         case SHOW_NORMALS: { return surface.normal * 0.5 + 0.5; }
         case SHOW_ALBEDO: { return srgb_from_linear(saturate(surface.albedo + surface.f0)); }
         case SHOW_MOTION: {
-            let before = project(frame.previous_camera, textureLoad(past_positions, pixel, 0).xyz);
-            let motion = project(frame.camera, surface.position) - before;
+            let motion = -screen_motion(surface, textureLoad(past_positions, pixel, 0).xyz);
             return vec3f(0.5 + 0.5 * motion / (length(motion) + 2.0), 0.5);
         }
         case SHOW_CHOSEN_LIGHT: {
@@ -52,17 +55,26 @@ fn inspect(pixel: vec2u) -> vec3f {
     }
 }
 
+/// One lobe's light, for a host to multiply by its own colours.
+fn demodulated(pixel: vec2u) -> vec3f {
+    let surface = load_surface(surfaces, pixel);
+    let lobes = load_lobes(pixel);
+    let light = select(lobes.specular / max(surface.f0, vec3f(0.01)), lobes.diffuse * dielectric_share(surface), display.output == OUTPUT_DIFFUSE);
+    return min(light * exp2(display.exposure_stops), vec3f(65504.0));
+}
+
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
-    return vec4f(vec2f(vec2u(corner & 1u, corner >> 1u)) * 4.0 - 1.0, 0.0, 1.0);
+    return screen_corner(corner);
 }
 
 /// Tone-mapped colour has straight alpha, as PNG wants. Linear colour stays premultiplied.
 @fragment
 fn present(@builtin(position) position: vec4f) -> @location(0) vec4f {
-    let pixel = min(vec2u(position.xy * (vec2f(frame.size) / display.target_size)), frame.size - 1u);
+    let pixel = displayed_pixel(position.xy);
+    if display.output > OUTPUT_LINEAR { return vec4f(demodulated(pixel), 1.0); }
     let light = textureLoad(picture, pixel, LAYER_COLOR, 0);
-    if display.linear != 0u { return light; }
+    if display.output == OUTPUT_LINEAR { return light; }
     var color = tone_map(display.tone_map, light.rgb * (exp2(exposure) / max(light.a, 1e-6)));
     if INSPECTS { color = linear_from_srgb(inspect(pixel)); }
     if display.encode_srgb != 0u { color = srgb_from_linear(color); }

@@ -2,14 +2,15 @@
 
 use super::{
     buffers::Buffers,
+    instances::Placement,
     light_set::LightSet,
-    light_tree::{Emitter, keep_positive},
+    light_tree::{Emitter, keep_positive, transform_bounds},
     materials::{emission, triangle_flags},
     texture_integral::SummedArea,
 };
 use crate::{Error, Gpu, layout};
 use glam::{Vec2, Vec3};
-use obvhs::triangle::Triangle;
+use obvhs::{aabb::Aabb, triangle::Triangle};
 use rayon::prelude::*;
 use restir_scene::{Id, Image, Material, Mesh, MeshPart, Scene};
 use std::{collections::HashMap, ops::Range};
@@ -19,6 +20,7 @@ pub struct ResidentMesh {
     pub faces: Range<u32>,
     pub vertices: Range<u32>,
     pub lights: LightSet,
+    bounds: Aabb,
 }
 
 /// The meshes, by slot.
@@ -100,6 +102,14 @@ impl Meshes {
         self.summed_areas.clear();
     }
 
+    /// Half the diagonal of the box around some instances.
+    pub fn radius_of(&self, placements: &[Placement]) -> f32 {
+        let solid = placements.iter().filter(|placement| !self.slots[placement.mesh].faces.is_empty());
+        let boxes =
+            solid.map(|placement| transform_bounds(self.slots[placement.mesh].bounds, placement.world_from_mesh));
+        boxes.reduce(|a, b| a.union(&b)).map_or(0.0, |all| (0.5 * all.diagonal().length()).min(1e18))
+    }
+
     pub fn update(
         &mut self,
         gpu: &Gpu,
@@ -117,6 +127,8 @@ impl Meshes {
             buffers.faces.retire(std::mem::take(&mut resident.faces));
             buffers.vertices.retire(std::mem::take(&mut resident.vertices));
             if let Some(mesh) = mesh(slot) {
+                resident.bounds =
+                    mesh.positions.iter().fold(Aabb::empty(), |mut bounds, &point| *bounds.extend(point.into()));
                 resident.faces = buffers.faces.allocate(gpu, mesh.triangle_count())?;
                 resident.vertices = buffers.vertices.add(gpu, &vertices(mesh))?;
             }

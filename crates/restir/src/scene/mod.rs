@@ -2,6 +2,7 @@
 
 mod buffers;
 mod environment;
+mod hardware_bvh;
 mod instances;
 pub(crate) mod lamps;
 mod light_set;
@@ -13,6 +14,7 @@ mod storage;
 mod texels;
 mod texture_integral;
 mod top_lights;
+mod tracer;
 mod validate;
 
 use crate::{Error, Gpu, Rays, gpu::texture_bytes, layout, pipelines::Resources};
@@ -21,10 +23,10 @@ use environment::ResidentEnvironment;
 use instances::Instances;
 use meshes::{Meshes, StaleMeshes};
 use restir_scene::{Id, Instance, Material, Scene};
-use software_bvh::SoftwareBvh;
 use std::sync::Arc;
 use texels::Texels;
 use top_lights::TopLights;
+use tracer::Tracer;
 
 /// A [`Scene`] on the device. Any number of [`View`](crate::View)s can share one.
 ///
@@ -35,7 +37,9 @@ pub struct GpuScene {
     source: Scene,
     version: Version,
     buffers: Buffers,
-    bvh: SoftwareBvh,
+    tracer: Tracer,
+    /// Half the diagonal of the box around every instance.
+    radius: f32,
     texels: Texels,
     environment: ResidentEnvironment,
     meshes: Meshes,
@@ -82,14 +86,12 @@ impl Version {
 impl GpuScene {
     /// Builds and uploads everything.
     pub fn new(gpu: &Gpu, scene: &Scene, rays: Rays) -> Result<Self, Error> {
-        if rays == Rays::Hardware {
-            return Err(Error::Device("hardware rays are not available".into()));
-        }
         let (empty, mut buffers) = (Scene::default(), Buffers::new(gpu));
         let mut this = Self {
             gpu: gpu.clone(),
             version: Version::default(),
-            bvh: SoftwareBvh::new(gpu),
+            tracer: Tracer::new(gpu, rays)?,
+            radius: 0.0,
             texels: Texels::new(gpu, &empty)?,
             environment: ResidentEnvironment::new(gpu, &mut buffers, None)?,
             buffers,
@@ -134,7 +136,7 @@ impl GpuScene {
         buffers.instances.check_fits(gpu, self.instances.count(scene))?;
         buffers.faces.release_retired();
         buffers.vertices.release_retired();
-        self.bvh.begin_update();
+        self.tracer.begin_update();
         let mut past_intact = true;
 
         let images_changed = !scene.images.changed_since(&earlier.images).is_empty();
@@ -156,16 +158,20 @@ impl GpuScene {
         self.materials = materials;
 
         let stale = StaleMeshes::find(scene, earlier, images_changed);
-        let (meshes, bvh) = (&mut self.meshes, &mut self.bvh);
-        let (built, traced) =
-            rayon::join(|| meshes.update(gpu, buffers, scene, &stale), || bvh.update_meshes(gpu, scene, &stale.shapes));
+        let (meshes, tracer) = (&mut self.meshes, &mut self.tracer);
+        let (built, traced) = rayon::join(
+            || meshes.update(gpu, buffers, scene, &stale),
+            || tracer.update_meshes(gpu, scene, &stale.shapes),
+        );
         built.and(traced)?;
         if is_first || !stale.shapes.is_empty() || !scene.instances.changed_since(&earlier.instances).is_empty() {
-            self.bvh.update_top(gpu, &instances::placements(scene))?;
+            let placements = instances::placements(scene);
+            self.tracer.update_top(gpu, &placements)?;
+            self.radius = self.meshes.radius_of(&placements);
         }
 
         self.instances.rebuild(scene, &self.meshes, &self.environment, &self.texels);
-        self.top_lights.update(gpu, buffers, &mut self.instances, 0.5 * self.bvh.bounds.diagonal().length())?;
+        self.top_lights.update(gpu, buffers, &mut self.instances, self.radius)?;
         let [records, past] = self.instances.tables();
         buffers.instances.reserve(gpu, records.len() + past.len())?;
         buffers.instances.write(gpu, 0, records);
@@ -197,7 +203,7 @@ impl GpuScene {
 
     /// The back end in use: never [`Rays::Auto`].
     pub fn rays(&self) -> Rays {
-        Rays::Software
+        if matches!(self.tracer, Tracer::Hardware(_)) { Rays::Hardware } else { Rays::Software }
     }
 
     /// How many lights give light: emissive triangles with instances multiplied out, lamps, and the environment as one.
@@ -208,8 +214,11 @@ impl GpuScene {
 
     /// The device memory that it holds.
     pub fn gpu_bytes(&self) -> u64 {
-        let buffers = self.buffers.named().into_iter().chain(self.bvh.named()).map(|(_, buffer)| buffer.size());
-        buffers.sum::<u64>() + texture_bytes(&self.texels.view) + texture_bytes(&self.environment.view)
+        let buffers = self.buffers.named().into_iter().map(|(_, buffer)| buffer.size());
+        buffers.sum::<u64>()
+            + self.tracer.gpu_bytes()
+            + texture_bytes(&self.texels.view)
+            + texture_bytes(&self.environment.view)
     }
 
     /// The handles behind an instance record and a material index.
@@ -227,15 +236,19 @@ impl GpuScene {
     }
 
     pub(crate) fn resources(&self) -> Resources<'_> {
-        let buffers = self.buffers.named().into_iter().chain(self.bvh.named());
+        let buffers = self.buffers.named().into_iter();
         let textures = [("texels", &self.texels.view), ("environment_map", &self.environment.view)];
         let textures = textures.map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)));
-        buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())).chain(textures).collect()
+        buffers
+            .map(|(name, buffer)| (name, buffer.as_entire_binding()))
+            .chain(textures)
+            .chain(self.tracer.resources())
+            .collect()
     }
 
     /// Where things are. Without `with_past`, last frame's scene is this one.
     pub(crate) fn layout(&self, with_past: bool) -> layout::SceneLayout {
-        let [root, past_root] = self.bvh.roots();
+        let [root, past_root] = self.tracer.roots();
         let lamps = &self.instances.hittable_lamps;
         layout::SceneLayout {
             top_roots: [root, if with_past { past_root } else { root }],

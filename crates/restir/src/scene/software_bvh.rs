@@ -27,8 +27,6 @@ pub struct SoftwareBvh {
     meshes: Vec<MeshBvh>,
     top: Range<u32>,
     past_root: u32,
-    /// Around everything.
-    pub bounds: Aabb,
 }
 
 impl SoftwareBvh {
@@ -39,7 +37,6 @@ impl SoftwareBvh {
             meshes: Vec::new(),
             top: 0..0,
             past_root: 0,
-            bounds: Aabb::default(),
         }
     }
 
@@ -88,7 +85,6 @@ impl SoftwareBvh {
         if !bounds.is_empty() {
             bvh = build_cwbvh(&bounds, params, &mut Duration::default());
         }
-        self.bounds = bvh.total_aabb;
 
         self.nodes.retire(std::mem::take(&mut self.top));
         self.top = self.nodes.allocate(gpu, bvh.nodes.len() + bvh.primitive_indices.len())?;

@@ -4,7 +4,7 @@ use crate::{Error, Gpu};
 use range_alloc::RangeAllocator;
 use std::{marker::PhantomData, ops::Range};
 
-const ADVICE: &str = "Use fewer triangles or lights, or instance the meshes that repeat";
+pub const ADVICE: &str = "Use fewer triangles or lights, or instance the meshes that repeat";
 
 pub struct Storage<T> {
     pub name: &'static str,

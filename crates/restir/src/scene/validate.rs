@@ -1,7 +1,7 @@
 //! Checks what was edited, so that nothing later can index out of range.
 
 use crate::Error;
-use restir_scene::{Scene, Table};
+use restir_scene::{Image, Instance, Light, Material, Mesh, Scene, Table};
 
 /// A reservoir has 24 bits for its instance.
 const MAX_INSTANCES: usize = 10_000_000;
@@ -15,16 +15,15 @@ pub fn changes(scene: &Scene, earlier: &Scene) -> Result<(), Error> {
     if scene.instances.slot_count() + scene.lights.slot_count() > MAX_INSTANCES {
         return Err(invalid(&format!("there are more than {MAX_INSTANCES} instances and lamps")));
     }
-    changed(&scene.meshes, &earlier.meshes).try_for_each(|mesh| mesh.validate().map_err(|error| invalid(&error)))?;
-    changed(&scene.images, &earlier.images).try_for_each(|image| image.validate().map_err(|error| invalid(&error)))?;
+    changed(&scene.meshes, &earlier.meshes)
+        .try_for_each(Mesh::validate)
+        .and_then(|()| changed(&scene.images, &earlier.images).try_for_each(Image::validate))
+        .and_then(|()| changed(&scene.materials, &earlier.materials).try_for_each(Material::validate))
+        .and_then(|()| changed(&scene.instances, &earlier.instances).try_for_each(Instance::validate))
+        .and_then(|()| changed(&scene.lights, &earlier.lights).try_for_each(Light::validate))
+        .map_err(|error| invalid(&error))?;
     if scene.meshes.iter().flat_map(|(_, mesh)| &mesh.parts).any(|part| scene.materials.get(part.material).is_none()) {
         return Err(invalid(&"a mesh uses a material that is not in the scene"));
-    }
-    for profile in changed(&scene.lights, &earlier.lights).filter_map(|light| light.profile.as_ref()) {
-        let sized = (1..1 << 16).contains(&profile.columns) && (2..1 << 16).contains(&profile.rows);
-        if !sized || profile.values.len() != (profile.columns * profile.rows) as usize {
-            return Err(invalid(&"a light profile's values do not match its size"));
-        }
     }
     Ok(())
 }

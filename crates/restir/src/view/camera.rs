@@ -24,5 +24,6 @@ pub fn camera_rays(camera: &Camera, [width, height]: [u32; 2]) -> Result<CameraR
         orthographic,
         forward: -Vec3::from(place.z_axis),
         pixel_size: 2.0 * half_height.abs() / height as f32,
+        ..Default::default()
     })
 }

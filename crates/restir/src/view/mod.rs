@@ -2,6 +2,7 @@
 
 mod camera;
 mod feedback;
+mod gbuffer;
 mod pick;
 mod plan;
 mod present;
@@ -9,12 +10,13 @@ mod readback;
 mod targets;
 
 pub use feedback::FrameTimes;
+pub use gbuffer::GBuffer;
 pub use pick::Picked;
 pub use present::Output;
 
 use crate::{
     Error, Gpu, GpuScene, Mode, Settings, layout,
-    pipelines::Pipeline,
+    pipelines::{Pipeline, Resources},
     scene::{Change, Version},
 };
 use feedback::Feedback;
@@ -29,10 +31,16 @@ fn tune(name: &str, default: f32) -> f32 {
 
 /// A cut grows by one level a round, so a new one takes this many before the first frame.
 const FIRST_LEARNING_ROUNDS: u32 = 12;
-/// What is left of learned visibility after a frame in which something moved.
-const RETENTION_IN_MOTION: f32 = 0.9;
 /// A still's frames gain weight until this one, since the first are noisier while tiles learn.
 const WARM_UP_FRAMES: f64 = 8.0;
+
+/// What a frame is a picture of.
+struct Source<'a> {
+    scene: &'a GpuScene,
+    camera: layout::CameraRays,
+    /// The caller's surfaces, if any.
+    gbuffer: Resources<'a>,
+}
 
 /// Renders one camera's picture of a [`GpuScene`], frame after frame, into the caller's encoder.
 pub struct View {
@@ -98,7 +106,7 @@ impl View {
         if looks != *old {
             self.averaged = (0, 0.0);
         }
-        self.has_history &= same_place;
+        self.has_history &= same_place && settings.mode == old.mode;
         self.has_learned &= same_place;
         self.settings = settings;
         Ok(())
@@ -127,11 +135,11 @@ impl View {
 
     /// Compiles the passes for a scene now, rather than in the first frame.
     pub fn prepare(&mut self, scene: &GpuScene) -> Result<(), Error> {
-        self.compiled(scene).map(drop)
+        self.compiled(scene, false).map(drop)
     }
 
-    fn compiled(&mut self, scene: &GpuScene) -> Result<(Plan, Vec<Arc<Pipeline>>), Error> {
-        let plan = Plan::new(&self.settings, self.targets.shape, scene);
+    fn compiled(&mut self, scene: &GpuScene, imports: bool) -> Result<(Plan, Vec<Arc<Pipeline>>), Error> {
+        let plan = Plan::new(&self.settings, self.targets.shape, scene, imports);
         let compiled = match self.compiled.take() {
             Some(compiled) if compiled.0 == plan => compiled,
             _ => (plan.clone(), plan.compile(&self.gpu)?),
@@ -146,16 +154,21 @@ impl View {
         scene: &GpuScene,
         camera: &Camera,
     ) -> Result<(), Error> {
-        self.check_rays()?;
         let camera = camera::camera_rays(camera, self.settings.size)?;
-        let (plan, pipelines) = self.compiled(scene)?;
-        self.begin_frame(scene, camera, &plan);
+        self.record_frame(encoder, &Source { scene, camera, gbuffer: Vec::new() })
+    }
+
+    fn record_frame(&mut self, encoder: &mut wgpu::CommandEncoder, source: &Source) -> Result<(), Error> {
+        self.check_rays()?;
+        let scene = source.scene;
+        let (plan, pipelines) = self.compiled(scene, !source.gbuffer.is_empty())?;
+        self.begin_frame(scene, source.camera, &plan);
         self.has_learned = false;
         for pipeline in &pipelines {
-            self.run(encoder, scene, pipeline);
+            self.run(encoder, source, pipeline);
         }
         self.feedback.end_frame(&self.gpu, encoder, self.targets.faults.texture());
-        self.has_history = self.targets.shape.keeps_history;
+        self.has_history = true;
         self.seen = scene.version().clone();
         self.next_index = self.next_index.wrapping_add(1);
         Ok(())
@@ -190,41 +203,49 @@ impl View {
             seed: settings.seed,
             index: self.next_index,
             round: 0,
-            has_history: (self.has_history && change != Change::More).into(),
+            has_history: (self.has_history && shape.keeps_history && change != Change::More).into(),
+            has_filtered: (self.has_history && change != Change::More && (settings.mode == Mode::Realtime || !moved))
+                .into(),
             has_learned: (self.has_learned && scene.version().has_light_tree_of(&self.seen)).into(),
-            retention: if moved { tune("RET", RETENTION_IN_MOTION) } else { 1.0 },
+            moved: moved.into(),
+            averaged: if settings.mode == Mode::Still { count } else { 0 },
             blend: (weight / self.averaged.1) as f32,
-            jitter: (settings.mode == Mode::Still).into(),
+            jitter: (settings.mode == Mode::Still || settings.denoise).into(),
             transparent: settings.transparent.into(),
             candidates: plan.candidates,
             reservoirs: sampling.reservoirs,
-            adaptive: (sampling.adaptive && settings.mode == Mode::Still && !sampling.reuses()).into(),
+            adaptive: (sampling.adaptive && plan.adapts && settings.mode == Mode::Still && !sampling.reuses()).into(),
             history_cap: sampling.history_cap,
             neighbours: sampling.neighbours,
             spatial_radius: sampling.spatial_radius_pixels,
             spatial_below: if sampling.spatial_everywhere { u32::MAX } else { 4 },
             brdf_candidates: sampling.brdf_candidates as u32,
-            tune: [tune("A", 2.0), tune("B", 4.0)],
-            tune2: [tune("C", 0.05), tune("D", 0.5), tune("E", 0.1), tune("F", 0.0)],
+            tune: [tune("A", 3.0), tune("B", 4.0), tune("U", 0.0), tune("V", 0.0)],
+            tune2: [tune("C", 0.2), tune("D", 0.5), tune("E", 0.1), tune("F", 16.0)],
+            tune3: [tune("G", 1.0), tune("H", 0.0), tune("I", 0.5), tune("J", 0.25)],
+            tune4: [tune("W", 1.0), tune("X", 0.02), tune("Y", 40.0), tune("Z", 1.0)],
         };
-        if shape.keeps_history {
+        if shape.keeps_history || shape.denoises {
             self.targets.surfaces.swap(0, 1);
+        }
+        if shape.keeps_history {
             self.targets.reservoirs.swap(0, 2);
         }
     }
 
     /// Dispatches a pass as often as it repeats, and passes its results on.
-    fn run(&mut self, encoder: &mut wgpu::CommandEncoder, scene: &GpuScene, pipeline: &Pipeline) {
+    fn run(&mut self, encoder: &mut wgpu::CommandEncoder, source: &Source, pipeline: &Pipeline) {
         let mut frame = self.frame;
         let [columns, rows] = frame.size.map(|side| side.div_ceil(8));
         let [tile_columns, tile_rows] = frame.tile_counts;
         match pipeline.name {
             "learn" => {
-                for round in 0..if frame.has_learned == 0 { FIRST_LEARNING_ROUNDS } else { 1 } {
+                for round in 0..if frame.has_learned == 0 { tune("R", FIRST_LEARNING_ROUNDS as f32) as u32 } else { 1 }
+                {
                     self.targets.tiles.swap(0, 1);
                     self.dispatch(
                         encoder,
-                        scene,
+                        source,
                         pipeline,
                         &layout::Frame { round, ..frame },
                         [tile_columns, tile_rows, 1],
@@ -233,17 +254,17 @@ impl View {
                 }
                 self.has_learned = true;
             }
-            "presample" => self.dispatch(encoder, scene, pipeline, &frame, [tile_columns, tile_rows, 1]),
+            "presample" => self.dispatch(encoder, source, pipeline, &frame, [tile_columns, tile_rows, 1]),
             "candidates" => {
                 let [across, down] = cells_touched(&self.settings, 16);
-                self.dispatch(encoder, scene, pipeline, &frame, [across * layout::HANDS, down, 1]);
+                self.dispatch(encoder, source, pipeline, &frame, [across * layout::HANDS, down, 1]);
                 self.targets.reservoirs.swap(0, 1);
             }
             "temporal" | "spatial" => {
                 for round in 0..if pipeline.name == "spatial" { self.settings.sampling.spatial_rounds() } else { 1 } {
                     self.dispatch(
                         encoder,
-                        scene,
+                        source,
                         pipeline,
                         &layout::Frame { round, ..frame },
                         [columns, rows, frame.reservoirs],
@@ -251,25 +272,40 @@ impl View {
                     self.targets.reservoirs.swap(0, 1);
                 }
             }
-            "accumulate" => {
-                self.dispatch(encoder, scene, pipeline, &frame, [columns, rows, 1]);
-                self.targets.picture.swap(0, 1);
+            "denoise_filter" => {
+                for round in 0..layout::FILTER_ROUNDS {
+                    self.targets.signal.swap(0, 1);
+                    self.dispatch(encoder, source, pipeline, &layout::Frame { round, ..frame }, [columns, rows, 1]);
+                }
             }
-            _ => self.dispatch(encoder, scene, pipeline, &frame, [columns, rows, 1]),
+            name => {
+                self.dispatch(encoder, source, pipeline, &frame, [columns, rows, 1]);
+                match name {
+                    "accumulate" => self.targets.picture.swap(0, 1),
+                    "denoise_history" => self.targets.light_history.swap(0, 1),
+                    "antialias" => self.targets.finished.swap(0, 1),
+                    _ => {}
+                }
+            }
         }
     }
 
     fn dispatch(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        scene: &GpuScene,
+        source: &Source,
         pipeline: &Pipeline,
         frame: &layout::Frame,
         workgroups: [u32; 3],
     ) {
         let uniform = self.gpu.uniform(frame);
-        let resources =
-            [scene.resources(), self.targets.resources(), vec![("frame", uniform.as_entire_binding())]].concat();
+        let resources = [
+            source.scene.resources(),
+            source.gbuffer.clone(),
+            self.targets.resources(),
+            vec![("frame", uniform.as_entire_binding())],
+        ]
+        .concat();
         pipeline.dispatch(&self.gpu, encoder, &resources, workgroups, self.feedback.time(pipeline.name));
     }
 }

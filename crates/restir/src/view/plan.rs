@@ -18,16 +18,19 @@ pub struct Plan {
     variant: Variant,
     switches: Vec<(&'static str, bool)>,
     pub candidates: u32,
+    /// Whether tiles may choose their number of reservoirs.
+    pub adapts: bool,
 }
 
 impl Plan {
-    pub fn new(settings: &Settings, shape: Shape, scene: &GpuScene) -> Self {
+    pub fn new(settings: &Settings, shape: Shape, scene: &GpuScene, imports: bool) -> Self {
         let sampling = &settings.sampling;
         let lights = scene.layout(false).light_count;
         let few = shape.learns && lights <= FEW_LIGHTS;
         let pooled = shape.pools && !few && lights > 0;
         let passes = [
-            ("primary", true),
+            ("primary", !imports),
+            ("import_gbuffer", imports),
             ("learn", shape.learns && lights > 0),
             ("presample", pooled),
             ("candidates", true),
@@ -35,6 +38,9 @@ impl Plan {
             ("spatial", sampling.spatial_rounds() > 0),
             ("shade", sampling.reuses()),
             ("accumulate", true),
+            ("denoise_history", shape.denoises),
+            ("denoise_filter", shape.denoises),
+            ("antialias", shape.denoises && !imports),
         ];
         let switches = [
             ("LEARNED", shape.learns),
@@ -46,6 +52,7 @@ impl Plan {
         Self {
             passes: passes.into_iter().filter_map(|(pass, runs)| runs.then_some(pass)).collect(),
             variant: Variant { pooled, hardware_rays: scene.rays() == Rays::Hardware },
+            adapts: shape.learns && pooled,
             switches: [&switches[..], &scene.switches()].concat(),
             // Resampling would spoil the stratification, and one light leaves nothing to choose.
             candidates: if few {

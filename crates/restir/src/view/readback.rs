@@ -40,7 +40,7 @@ impl View {
         };
         Ok(Picture {
             size,
-            linear: layer(0)?,
+            linear: read_layer(&gpu, self.targets.result().texture(), 0)?,
             display: read_layer(&gpu, display.texture(), 0)?,
             exposure_stops,
             layers: self.settings.layers.then(layers).transpose()?,

@@ -37,6 +37,7 @@ pub struct Shape {
     pub learns: bool,
     pub pools: bool,
     pub keeps_history: bool,
+    pub denoises: bool,
     /// Zero if reservoirs are not kept.
     pub reservoir_layers: u32,
     pub picture_layers: u32,
@@ -54,7 +55,12 @@ impl Shape {
             // Pixels that share a few candidates would share their noise too.
             pools: learns || sampling.candidates >= 8,
             keeps_history: sampling.history_cap > 0,
-            reservoir_layers: if sampling.reuses() { sampling.reservoirs } else { shows_reservoirs.into() },
+            denoises: settings.denoise,
+            reservoir_layers: if sampling.reuses() {
+                sampling.reservoirs
+            } else {
+                (shows_reservoirs || settings.denoise).into()
+            },
             picture_layers: if settings.layers || settings.show == Show::Variance { 5 } else { 1 },
         }
     }
@@ -70,6 +76,10 @@ pub struct Targets {
     pub reservoirs: [wgpu::TextureView; 3],
     pub lobes: wgpu::TextureView,
     pub picture: [wgpu::TextureView; 2],
+    pub light_history: [wgpu::TextureView; 2],
+    pub signal: [wgpu::TextureView; 2],
+    pub composed: wgpu::TextureView,
+    pub finished: [wgpu::TextureView; 2],
     pub faults: wgpu::TextureView,
     pub tiles: [wgpu::Buffer; 2],
     pub pool: wgpu::Buffer,
@@ -91,19 +101,29 @@ impl Targets {
         };
         gpu.allocate("the picture", "Lower its size, or the number of reservoirs", || Self {
             shape,
-            surfaces: [true, shape.keeps_history].map(|wanted| texture("surfaces", wanted, Some(3), Rgba32Uint)),
+            surfaces: [true, shape.keeps_history || shape.denoises]
+                .map(|wanted| texture("surfaces", wanted, Some(3), Rgba32Uint)),
             emission: texture("emission", true, None, Rgba32Float),
             past_positions: texture("past_positions", true, None, Rgba32Float),
             reservoirs: [true, true, shape.keeps_history].map(reservoirs),
             lobes: texture("lobes", true, Some(2), Rgba32Float),
             picture: [(); 2].map(|()| texture("picture", true, Some(shape.picture_layers), Rgba32Float)),
+            light_history: [(); 2].map(|()| texture("light_history", shape.denoises, Some(2), Rgba32Uint)),
+            signal: [(); 2].map(|()| texture("signal", shape.denoises, None, Rgba32Uint)),
+            composed: texture("composed", shape.denoises, None, Rgba32Float),
+            finished: [(); 2].map(|()| texture("finished", shape.denoises, Some(2), Rgba32Float)),
             faults: texture("faults", false, None, R32Uint),
             tiles: [(); 2].map(|()| per_tile("tiles", shape.learns, layout::TILE_BYTES)),
             pool: per_tile("pool", shape.pools, layout::CANDIDATE_BYTES * u64::from(layout::POOL_SIZE)),
         })
     }
 
-    fn textures(&self) -> [(&'static str, &wgpu::TextureView); 15] {
+    /// The texture whose first layer is the picture that the user asked for.
+    pub fn result(&self) -> &wgpu::TextureView {
+        if self.shape.denoises { &self.finished[0] } else { &self.picture[0] }
+    }
+
+    fn textures(&self) -> [(&'static str, &wgpu::TextureView); 23] {
         [
             ("surfaces", &self.surfaces[0]),
             ("surfaces_out", &self.surfaces[0]),
@@ -119,6 +139,14 @@ impl Targets {
             ("lobes_out", &self.lobes),
             ("picture", &self.picture[0]),
             ("picture_out", &self.picture[1]),
+            ("light_history", &self.light_history[0]),
+            ("light_history_out", &self.light_history[1]),
+            ("signal", &self.signal[0]),
+            ("signal_out", &self.signal[1]),
+            ("composed", &self.composed),
+            ("composed_out", &self.composed),
+            ("finished", &self.finished[0]),
+            ("finished_out", &self.finished[1]),
             ("faults", &self.faults),
         ]
     }

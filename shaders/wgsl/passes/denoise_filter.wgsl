@@ -1,0 +1,64 @@
+// One round of an edge-avoiding à-trous filter (Dammertz et al. 2010). The taps lie twice as far apart in each round.
+
+import package::brdf::{Lobes, compose};
+import package::denoising::{Signal, composed_out, load_signal, specular_color, store_signal};
+import package::frame::{frame, in_region};
+import package::lighting::store_lobes;
+import package::math::brightness;
+import package::surface::{emission, likeness, load_surface, reflects, surfaces};
+
+const FILTER_ROUNDS = 4u;
+
+/// A lobe's taps so far.
+struct Blur {
+    /// Weighted light, and variance by the squares of the weights.
+    sum: vec4f,
+    weight: f32,
+}
+
+fn add_tap(blur: Blur, centre: vec4f, tap: vec4f, geometric_weight: f32) -> Blur {
+    // Both deviations count, so that the weight is the same both ways, and the filter keeps energy.
+    let tolerance = frame.tune4.x * (centre.w + tap.w) + frame.tune4.y * brightness(centre.rgb + tap.rgb) / f32(1u << frame.round) + 1e-30;
+    let difference = brightness(centre.rgb - tap.rgb) / tolerance;
+    let weight = select(0.0, geometric_weight / (1.0 + difference * difference * difference * difference), tap.w >= 0.0 && centre.w >= 0.0);
+    return Blur(blur.sum + vec4f(tap.rgb, tap.w * tap.w * weight) * weight, blur.weight + weight);
+}
+
+fn finish(blur: Blur, centre: vec4f) -> vec4f {
+    let weight = blur.weight + 1.0;
+    let deviation = sqrt(blur.sum.w + centre.w * centre.w) / weight;
+    return vec4f((blur.sum.rgb + centre.rgb) / weight, select(deviation, -1.0, centre.w < 0.0));
+}
+
+@compute @workgroup_size(8, 8)
+fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = id.xy;
+    if !in_region(pixel) { return; }
+    let surface = load_surface(surfaces, pixel);
+    let centre = load_signal(pixel);
+    let spacing = 1i << frame.round;
+    // A sharp reflection must stay sharp.
+    let glossy_weight = saturate(frame.tune4.z * surface.roughness * surface.roughness / f32(spacing));
+
+    var diffuse = Blur();
+    var specular = Blur();
+    for (var i = 0u; i < 8u && reflects(surface); i++) {
+        let place = i + u32(i >= 4u);
+        let offset = vec2i(vec2u(place % 3u, place / 3u)) - 1;
+        let there = bitcast<vec2u>(vec2i(pixel) + offset * spacing);
+        if !in_region(there) { continue; }
+        let alike = likeness(surfaces, there, surface, surface.position);
+        let weight = select(0.5, 0.25, all(offset != vec2i())) * alike * alike;
+        let tap = load_signal(there);
+        diffuse = add_tap(diffuse, centre.diffuse, tap.diffuse, weight);
+        specular = add_tap(specular, centre.specular, tap.specular, weight * glossy_weight * mix(alike * alike, 1.0, surface.roughness));
+    }
+    let result = Signal(finish(diffuse, centre.diffuse), finish(specular, centre.specular));
+    if frame.round + 1u < FILTER_ROUNDS {
+        store_signal(pixel, result);
+        return;
+    }
+    let light = Lobes(result.diffuse.rgb, result.specular.rgb * specular_color(surface) * f32(surface.f90 > 0.0));
+    store_lobes(pixel, light);
+    textureStore(composed_out, pixel, vec4f(textureLoad(emission, pixel, 0).rgb + surface.tint * compose(surface, light), surface.depth));
+}
