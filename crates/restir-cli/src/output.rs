@@ -17,7 +17,9 @@ pub fn check_writable(path: &Path) -> Result<()> {
     if !folder.is_dir() {
         return Err(cannot(format!("there is no folder {}", folder.display())));
     }
-    tempfile::tempfile_in(folder).map(drop).map_err(|error| cannot(error.kind().to_string()))
+    tempfile::tempfile_in(folder)
+        .map(drop)
+        .map_err(|error| cannot(format!("its folder takes no new files ({})", error.kind())))
 }
 
 pub fn check_not_an_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {

@@ -47,6 +47,7 @@ fn wrong_usage_is_found_before_any_file_is_read() {
         ("-o out.jpg", ".png or .exr"),
         ("--sequence 0-3", "####"),
         ("--sequence 3-0", "before the first"),
+        ("--sequence 0-4000000000", "999999"),
         ("--skip-existing", "--sequence"),
     ] {
         folder.fails(&format!("render missing.glb -o out.png {flags}"), 2, &[cause]);

@@ -66,7 +66,7 @@ fn flags_override_the_scene_file() {
 fn lamps_can_be_scaled_and_edited() {
     let folder = Folder::new();
     let job = "render room.toml --preset power --eye -3,2,-3";
-    folder.json(&format!("{job} -o plain.exr --exposure -2"));
+    folder.json(&format!("{job} -o plain.exr --exposure -2e-1 --time -.0"));
     folder.json(&format!("{job} -o scaled.exr --light-scale 4"));
     folder.json(&format!("{job} -o red.exr --light 0=1,0,0,5 --light 1=1,1,1,0"));
     let total = |name, channel: usize| folder.light(name).iter().map(|pixel| pixel[channel]).sum::<f32>();

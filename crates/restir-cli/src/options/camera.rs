@@ -41,7 +41,7 @@ pub struct CameraOptions {
 
 fn field_of_view(text: &str) -> Parsed<f64> {
     let degrees = values::positive(text)?;
-    if degrees < 180.0 { Ok(degrees) } else { Err("it must be below 180".into()) }
+    if (degrees as f32) < 180.0 { Ok(degrees) } else { Err("it must be below 180".into()) }
 }
 
 fn clip_planes(text: &str) -> Parsed<[f32; 2]> {

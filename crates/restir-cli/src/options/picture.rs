@@ -10,7 +10,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "WxH", value_parser = values::size)]
     pub size: Option<[u32; 2]>,
     /// Multiply the light by 2 to this power. An EXR is never exposed [default: auto]
-    #[arg(long, value_name = "STOPS|auto", value_parser = exposure)]
+    #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_hyphen_values = true)]
     exposure: Option<Exposure>,
     /// The curve from exposed light to display colour [default: agx]
     #[arg(long, value_name = "CURVE", value_parser = ToneMap::parser())]

@@ -1,7 +1,11 @@
 //! Flags that change the scene: its environment, its pose and its lights.
 
 use super::values;
-use crate::failure::{Failure, Result};
+use crate::{
+    failure::{Failure, Result},
+    output::has_extension,
+    terminal,
+};
 use restir::{
     Environment, EnvironmentMap, Scene, Table, Warning,
     glam::{Quat, Vec3},
@@ -15,7 +19,7 @@ use std::{
 #[command(next_help_heading = "Scene")]
 pub struct SceneOptions {
     /// Animation time. Past its end, an animation holds its last pose
-    #[arg(long, value_name = "SECONDS", value_parser = values::finite, default_value_t = 0.0)]
+    #[arg(long, value_name = "SECONDS", value_parser = values::finite, default_value_t = 0.0, allow_hyphen_values = true)]
     pub time: f64,
     /// Play this animation. May be repeated [default: all whose targets do not clash with an earlier one's]
     #[arg(long, value_name = "NAME|INDEX")]
@@ -30,7 +34,7 @@ pub struct SceneOptions {
     #[arg(long, value_name = "FACTOR", value_parser = values::non_negative)]
     pub env_intensity: Option<f32>,
     /// Turn the environment about +Y, counter-clockwise seen from above
-    #[arg(long, value_name = "DEGREES", value_parser = values::finite)]
+    #[arg(long, value_name = "DEGREES", value_parser = values::finite, allow_hyphen_values = true)]
     pub env_rotation: Option<f64>,
     /// Multiply the intensity of every lamp
     #[arg(long, value_name = "FACTOR", value_parser = values::non_negative)]
@@ -53,10 +57,11 @@ pub fn means_demo(path: &Path) -> bool {
 
 /// Reads a scene. No path means the demo.
 pub fn open_scene(path: Option<&Path>, gltf_scene: Option<&str>) -> Result<Scene> {
+    let is_gltf = |path| has_extension(path, "gltf") || has_extension(path, "glb");
     let mut scene = match (path.filter(|path| !means_demo(path)), gltf_scene) {
-        (Some(path), Some(wanted)) => Scene::open_gltf_scene(path, wanted)?,
+        (Some(path), Some(wanted)) if is_gltf(path) => Scene::open_gltf_scene(path, wanted)?,
         (Some(path), None) => Scene::open(path)?,
-        (None, Some(_)) => return Err(Failure::usage("--gltf-scene needs a glTF file")),
+        (_, Some(_)) => return Err(Failure::usage("--gltf-scene needs a glTF file")),
         (None, None) => Scene::demo(),
     };
     // A scene file may read one model several times.
@@ -149,7 +154,7 @@ impl SceneOptions {
 }
 
 fn in_slot<'a, T: Clone>(table: &'a mut Table<T>, slot: usize, noun: &str) -> Result<&'a mut T> {
-    let (id, count) = (table.at(slot).map(|(id, _)| id), crate::terminal::count(table.len() as u64, noun));
+    let (id, count) = (table.at(slot).map(|(id, _)| id), terminal::count(table.len() as u64, noun));
     let missing = || Failure::new(format!("there is no {noun} in slot {slot}: the scene has {count}, counted from 0"));
     id.and_then(|id| table.get_mut(id)).ok_or_else(missing)
 }

@@ -21,10 +21,14 @@ const METER_MOMENTS: u32 = 5;
 const METER_SIDE: u32 = 192;
 const METER_FRAMES: u32 = 4;
 
+/// Over nine hours at 30 frames a second. Every name in the range is looked up before the work starts.
+const LAST_FRAME: u32 = 999_999;
+
 /// `FIRST-LAST`, or one frame's number.
 pub fn range(text: &str) -> Parsed<RangeInclusive<u32>> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     match (first.parse(), last.parse()) {
+        (_, Ok(last)) if last > LAST_FRAME => Err(format!("frame numbers stop at {LAST_FRAME}")),
         (Ok(first), Ok(last)) if first <= last => Ok(first..=last),
         (Ok(_), Ok(_)) => Err("the last frame must not come before the first".into()),
         _ => Err("expected frame numbers, such as 0-119".into()),
