@@ -50,7 +50,8 @@ fn sample_map(point: MeshPoint, map: u32) -> vec4f {
 }
 
 fn coverage_of(material: u32, alpha: f32) -> f32 {
-    if has_flag(material, MATERIAL_MASK) { return f32(alpha >= materials[material].alpha_cutoff); }
+    // Interpolation can leave an alpha that is exactly the cutoff just below it.
+    if has_flag(material, MATERIAL_MASK) { return f32(alpha * 1.000002 >= materials[material].alpha_cutoff); }
     return select(1.0, alpha, has_flag(material, MATERIAL_BLEND));
 }
 

@@ -17,7 +17,7 @@ const MOST_NOISE = 2.0;
 /// Older rays are forgotten beyond this many, so that a door that opens is noticed.
 const MEMORY = 2048.0;
 /// What is left of them after a frame in which something moved.
-const RETENTION_IN_MOTION = 0.9;
+const RETENTION_IN_MOTION = 0.98;
 
 var<workgroup> probes: array<Probe, PROBES>;
 var<workgroup> probe_totals: array<f32, PROBES>;

@@ -220,7 +220,7 @@ impl View {
             spatial_radius: sampling.spatial_radius_pixels,
             spatial_below: if sampling.spatial_everywhere { u32::MAX } else { 4 },
             brdf_candidates: sampling.brdf_candidates as u32,
-            tune: [tune("A", 3.0), tune("B", 4.0), tune("U", 0.0), tune("V", 0.0)],
+            tune: [tune("A", 1.5), tune("B", 4.0), tune("U", 0.0), tune("V", 0.0)],
             tune2: [tune("C", 0.2), tune("D", 0.5), tune("E", 0.1), tune("F", 16.0)],
             tune3: [tune("G", 1.0), tune("H", 0.0), tune("I", 0.5), tune("J", 0.25)],
             tune4: [tune("W", 1.0), tune("X", 0.02), tune("Y", 40.0), tune("Z", 1.0)],

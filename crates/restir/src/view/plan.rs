@@ -2,14 +2,14 @@
 
 use super::targets::Shape;
 use crate::{
-    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Rays, Settings,
+    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Mode, Rays, Settings, layout::SceneLayout,
     pipelines::{Pipeline, PipelineKey},
 };
 use rayon::prelude::*;
 use restir_shaders::Variant;
 use std::sync::Arc;
 
-/// With this many lights or fewer, each pixel draws its own stratified candidates, and tiles only advise.
+/// With this many lights or fewer, each pixel takes stratified candidates from all of them, and tiles only advise.
 const FEW_LIGHTS: u32 = 4;
 
 #[derive(Clone, PartialEq)]
@@ -25,7 +25,8 @@ pub struct Plan {
 impl Plan {
     pub fn new(settings: &Settings, shape: Shape, scene: &GpuScene, imports: bool) -> Self {
         let sampling = &settings.sampling;
-        let lights = scene.layout(false).light_count;
+        let layout = scene.layout(false);
+        let lights = layout.light_count;
         let few = shape.learns && lights <= FEW_LIGHTS;
         let pooled = shape.pools && !few && lights > 0;
         let passes = [
@@ -44,7 +45,7 @@ impl Plan {
         ];
         let switches = [
             ("LEARNED", shape.learns),
-            ("UNIFORM_CHOICE", sampling.light_choice == LightChoice::Uniform),
+            ("UNIFORM_CHOICE", sampling.light_choice == LightChoice::Uniform || few),
             ("BRDF_CANDIDATES", sampling.brdf_candidates != BrdfCandidates::Never),
             ("REUSED", sampling.reuses()),
             ("KEEPS_RESERVOIRS", shape.reservoir_layers > 0),
@@ -54,12 +55,7 @@ impl Plan {
             variant: Variant { pooled, hardware_rays: scene.rays() == Rays::Hardware },
             adapts: shape.learns && pooled,
             switches: [&switches[..], &scene.switches()].concat(),
-            // Resampling would spoil the stratification, and one light leaves nothing to choose.
-            candidates: if few {
-                sampling.candidates.min(scene.layout(false).emitter_count.max(1).pow(2))
-            } else {
-                sampling.candidates
-            },
+            candidates: sampling.candidates.min(if few { few_candidates(settings, &layout) } else { u32::MAX }),
         }
     }
 
@@ -70,4 +66,11 @@ impl Plan {
         };
         self.passes.par_iter().with_max_len(1).map(compile).collect()
     }
+}
+
+/// Resampling spoils the stratification of a still, so it gets just enough candidates to weigh each emitter, and to
+/// find the near side of a round lamp.
+fn few_candidates(settings: &Settings, layout: &SceneLayout) -> u32 {
+    let each = if layout.emitter_count > 1 { layout.light_count.next_power_of_two() } else { 1 };
+    if settings.mode == Mode::Still { each << layout.lamp_count.min(1) } else { 8 }
 }
