@@ -36,6 +36,8 @@ var<workgroup> level_counts: array<atomic<u32>, LEVELS>;
 var<workgroup> lowest_split_level: u32;
 var<workgroup> splitting: array<atomic<u32>, MASK_WORDS>;
 var<workgroup> absorbing: array<atomic<u32>, MASK_WORDS>;
+/// Each word of those two masks, and how many bits of each are set in earlier words.
+var<workgroup> changes: array<vec4u, MASK_WORDS + 1u>;
 
 /// The name of the cluster whose halves these are, or `NONE`.
 fn parent_of(left: vec2u, right: vec2u) -> vec2u {
@@ -65,13 +67,17 @@ fn find_split_level(room: u32) -> u32 {
 
 /// How many of the clusters before `index` split, and how many absorb their next.
 fn changes_before(index: u32) -> vec2u {
-    var counts = vec2u();
-    for (var word = 0u; word < MASK_WORDS; word++) {
-        let bits = index - min(index, word * 32u);
-        let mask = select((1u << bits) - 1u, NONE, bits >= 32u);
-        counts += countOneBits(vec2u(atomicLoad(&splitting[word]), atomicLoad(&absorbing[word])) & vec2u(mask));
+    let word = changes[index / 32u];
+    return word.zw + countOneBits(word.xy & vec2u((1u << (index % 32u)) - 1u));
+}
+
+/// Call this, and pass a barrier, before `refine`.
+fn begin_refinement(lane: u32) {
+    if lane < LEVELS { atomicStore(&level_counts[lane], 0u); }
+    if lane < MASK_WORDS {
+        atomicStore(&splitting[lane], 0u);
+        atomicStore(&absorbing[lane], 0u);
     }
-    return counts;
 }
 
 /// Fills `new_cut`, in tree order, and returns its length.
@@ -93,10 +99,20 @@ fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
     if merges || wish.absorbs { atomicOr(&absorbing[lane / 32u], 1u << (lane % 32u)); }
     workgroupBarrier();
 
-    let before = changes_before(lane);
-    let absorbed = lane > 0u && ((atomicLoad(&absorbing[(lane - 1u) / 32u]) >> ((lane - 1u) % 32u)) & 1u) != 0u;
-    let index = lane + before.x - before.y;
-    if lane < count && !absorbed {
+    if lane == 0u {
+        var counts = vec2u();
+        for (var word = 0u; word < MASK_WORDS; word++) {
+            let masks = vec2u(atomicLoad(&splitting[word]), atomicLoad(&absorbing[word]));
+            changes[word] = vec4u(masks, counts);
+            counts += countOneBits(masks);
+        }
+        changes[MASK_WORDS] = vec4u(0u, 0u, counts);
+    }
+    workgroupBarrier();
+
+    if lane < count && (lane == 0u || ((changes[(lane - 1u) / 32u].y >> ((lane - 1u) % 32u)) & 1u) == 0u) {
+        let before = changes_before(lane);
+        let index = lane + before.x - before.y;
         if merges || wish.forced {
             new_cut[index] = wish.merged;
         } else if splits {

@@ -73,11 +73,18 @@ struct Frame {
     tune2: vec4f,
     tune3: vec4f,
     tune4: vec4f,
+    /// How much of each tile's pool is filled.
+    pool_size: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
 
 const NONE = 0xffffffffu;
+
+/// Whether last frame's scene differs from this one's.
+fn scene_changed() -> bool {
+    return frame.scene.past_materials != 0u;
+}
 
 fn in_region(pixel: vec2u) -> bool {
     return all(pixel < frame.size);

@@ -20,7 +20,7 @@ fn trace(query: u32, ray: Ray) -> Trace {
     if query == QUERY_SHADOW { flags = RAY_FLAG_TERMINATE_ON_FIRST_HIT; }
     let description = RayDesc(flags, instance_mask(query), 0.0, ray.length, ray.origin, ray.direction);
     var search: ray_query;
-    if ray.past && package::frame::frame.scene.past_materials != 0u {
+    if ray.past && package::frame::scene_changed() {
         rayQueryInitialize(&search, past_top_structure, description);
     } else {
         rayQueryInitialize(&search, top_structure, description);

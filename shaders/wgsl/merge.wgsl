@@ -4,9 +4,12 @@
 // A target here includes visibility, because reservoirs drop occluded samples. Leaving it out of the weights would
 // count a neighbour that could never have held the sample, and darken the edges of shadows.
 
-import package::lighting::{sample_incidence, transmittance, unshadowed_target};
+import package::frame::scene_changed;
+import package::lighting::{transmittance, unshadowed_target};
+import package::lights::{incidence, light_point};
 import package::math::max3;
 import package::reservoir::{Reservoir, begin_stream, contribution_weight, offer};
+import package::scene::instance_at;
 import package::surface::Surface;
 
 /// A reservoir, and what it was sampled for.
@@ -37,8 +40,10 @@ fn merge(canonical: Domain, other: Domain, u: f32) -> Reservoir {
         let held = own.reservoir;
         if held.unbiased_contribution_weight == 0.0 { continue; }
 
-        let own_target = unshadowed_target(own.surface, sample_incidence(own.surface, held.sample, own.past));
-        let arrival = sample_incidence(foreign.surface, held.sample, foreign.past);
+        var point = light_point(held.sample, own.past);
+        let own_target = unshadowed_target(own.surface, incidence(point, instance_at(held.sample.instance, own.past), own.surface.position));
+        if other.past && scene_changed() { point = light_point(held.sample, foreign.past); }
+        let arrival = incidence(point, instance_at(held.sample.instance, foreign.past), foreign.surface.position);
         var foreign_target = unshadowed_target(foreign.surface, arrival);
         if foreign_target > 0.0 && max3(transmittance(foreign.surface, arrival, foreign.past)) <= 0.0 { foreign_target = 0.0; }
 

@@ -85,7 +85,7 @@ struct MeshPoint {
 }
 
 fn instance_at(slot: u32, past: bool) -> u32 {
-    if past && package::frame::frame.scene.past_materials != 0u { return instances[slot].past; }
+    if past && package::frame::scene_changed() { return instances[slot].past; }
     return slot;
 }
 

@@ -6,7 +6,7 @@ import package::lights::{LightPoint, LightSample};
 import package::scene::instances;
 
 const CUT_SIZE = 256u;
-/// Candidates that each tile draws for its pixels to share.
+/// The most candidates that a tile draws for its pixels to share.
 const POOL_SIZE = 256u;
 /// The share of candidates drawn from the alias table, which keeps every light in reach whatever was learned.
 const ALIAS_SHARE = 0.03125;

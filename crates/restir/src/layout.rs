@@ -51,7 +51,7 @@ shared! {
         jitter: u32, transparent: u32, candidates: u32, reservoirs: u32,
         adaptive: u32, history_cap: u32, neighbours: u32, spatial_radius: f32,
         spatial_below: u32, brdf_candidates: u32, tune: [f32; 4],
-        tune2: [f32; 4], tune3: [f32; 4], tune4: [f32; 4],
+        tune2: [f32; 4], tune3: [f32; 4], tune4: [f32; 4], pool_size: u32, _padding: [u32; 3],
     }
     struct Display {
         clip_from_world: [f32; 16],

@@ -102,7 +102,9 @@ pub fn parse(text: &str) -> Result<(naga::Module, naga::valid::ModuleInfo), Stri
 
 fn build(device: &wgpu::Device, module: &Module, key: &PipelineKey) -> Pipeline {
     let constants: Vec<_> = key.switches.iter().map(|&(name, on)| (name, f64::from(on))).collect();
-    let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+    // Passes clear what they need of their workgroup's memory. Clearing it all took half of `learn`.
+    let compilation_options =
+        wgpu::PipelineCompilationOptions { constants: &constants, zero_initialize_workgroup_memory: false };
     let (label, shader) = (Some(key.pass), &module.shader);
     let stage = match key.target {
         None => Stage::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {

@@ -75,9 +75,11 @@ impl Renderer {
         self.view.reset();
     }
 
-    /// Runs one frame on a single pixel and forgets it. Some drivers finish compiling only when a pass first runs.
+    /// Runs one frame on a few pixels and forgets it. Some drivers finish compiling only when a pass first runs.
     pub fn warm_up(&mut self) -> Result<(), Error> {
-        let mut view = View::new(&self.gpu, Settings { size: [1, 1], region: None, ..self.settings.clone() })?;
+        // Some also compile apart for textures whose sides are powers of two.
+        let size = self.view.settings().area().size.map(|side| if side.is_power_of_two() { 1 } else { 3 });
+        let mut view = View::new(&self.gpu, Settings { size, region: None, ..self.settings.clone() })?;
         submit_frame(&self.gpu, &mut view, &self.scene, &self.camera)?;
         view.read_picture().map(drop)
     }

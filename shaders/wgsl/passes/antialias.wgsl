@@ -90,7 +90,7 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
     var frames = 1.0;
     if frame.has_filtered != 0u && in_region(nearest) {
         let old = textureLoad(finished, nearest, 1, 0);
-        let changing = frame.scene.past_materials != 0u;
+        let changing = package::frame::scene_changed();
         // Every sample nearby may miss a thin rail in one frame. A pixel that always flickers keeps its history anyway,
         // unless that moved differently, and so belongs to something that has passed.
         let steady = saturate(1.0 - 2.0 * distance(motion, old.zw));

@@ -41,7 +41,7 @@ struct Supply {
 
 @if(pooled)
 fn light_candidate(supply: Supply, index: u32, rng: ptr<function, u32>) -> Candidate {
-    return pool[supply.tile * POOL_SIZE + ((((supply.first + index * supply.step) & 0xffffu) * POOL_SIZE) >> 16u)];
+    return pool[supply.tile * POOL_SIZE + ((((supply.first + index * supply.step) & 0xffffu) * frame.pool_size) >> 16u)];
 }
 
 @if(!pooled)

@@ -108,7 +108,7 @@ fn denoise_history(@builtin(global_invocation_id) id: vec3u, @builtin(local_invo
     let colors = vec2f(brightness(surface.albedo), brightness(surface.f0));
     let difference = dot(now - before, colors);
     var own = Evidence(vec4f(dot(before, colors), difference, difference * difference, 1.0) * f32(old.frames > 0.0), vec2f());
-    let changing = frame.scene.past_materials != 0u;
+    let changing = package::frame::scene_changed();
     if changing {
         // Last frame's samples know of lights that went out, and this frame's of lights that came on.
         var reservoir = load_reservoir(reservoirs, pixel, 0u);

@@ -83,6 +83,9 @@ fn measured_stops() -> f32 {
 
 @compute @workgroup_size(256)
 fn expose(@builtin(local_invocation_index) lane: u32) {
+    for (var bin = lane; bin < 3u * BINS; bin += 256u) { atomicStore(&histograms[bin / BINS][bin % BINS], 0u); }
+    if lane < 3u { atomicStore(&totals[lane], 0u); }
+    workgroupBarrier();
     for (var block = lane; display.automatic != 0u && block < GRID * GRID; block += 256u) {
         meter_block(vec2u(block % GRID, block / GRID) * 4u);
     }

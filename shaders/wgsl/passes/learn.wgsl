@@ -4,7 +4,7 @@
 // a factor learned from last frame's shadow rays. Only the factor has memory, so moving lights are never out of date.
 
 import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of, spread_of};
-import package::cut_refinement::{Branch, Wish, new_cut, parent_of, refine};
+import package::cut_refinement::{Branch, Wish, begin_refinement, new_cut, parent_of, refine};
 import package::frame::{NONE, frame, in_region, project};
 import package::light_tree::{NODE_MIXED, tree_stamp};
 import package::math::is_finite;
@@ -130,16 +130,20 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     if lane < PROBES {
         let pixel = probe_pixel(group.xy, lane);
         probes[lane] = probe_of(load_surface(surfaces, pixel));
-        if lane == 0u { source = source_tile(group.xy, pixel); }
+        if lane == 0u {
+            source = source_tile(group.xy, pixel);
+            atomicStore(&rays_tried, 0u);
+        }
     }
-    workgroupBarrier();
-    atomicAdd(&rays_tried, atomicLoad(&previous_tiles[source].rays[lane]) & 0xffffu);
+    begin_refinement(lane);
     workgroupBarrier();
     let old_count = select(1u, previous_tiles[source].cluster_count, frame.has_learned != 0u);
+    if lane < old_count { atomicAdd(&rays_tried, atomicLoad(&previous_tiles[source].rays[lane]) & 0xffffu); }
+    workgroupBarrier();
     let noise = mix(1.0, MOST_NOISE, unit_float(hash_pair(seed_rng(first_tile() + group.xy, STREAM_PROBES), lane)));
     let count = refine(lane, old_count, make_wish(lane, old_count, noise));
 
-    let name = select(vec2u(NONE), new_cut[lane].name, lane < count);
+    let name = new_cut[lane].name;
     let rays = new_cut[lane].rays;
     let trust = trust_of(rays.x, rays.y);
     var pmf = 0.0;
@@ -171,15 +175,17 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     workgroupBarrier();
 
     // Each probe counts alike, however bright: the eye sees relative error.
-    var moment = 0.0;
-    for (var probe = 0u; probe < PROBES; probe++) {
-        let share = guesses[lane][probe] / probe_totals[probe];
-        moment += share * share / f32(PROBES);
+    if lane < count {
+        var moment = 0.0;
+        for (var probe = 0u; probe < PROBES; probe++) {
+            let share = guesses[lane][probe] / probe_totals[probe];
+            moment += share * share / f32(PROBES);
+        }
+        // The floor serves pixels unlike any probe.
+        let weight = sqrt(moment) + select(0.0, frame.tune2.x * trust / f32(count), pmf > 0.0);
+        let brdf_share = hit_chance / (hit_chance + weight * f32(frame.candidates) + 1e-20);
+        weights[lane] = vec2f(weight, weight * brdf_share);
     }
-    // The floor serves pixels unlike any probe.
-    let weight = sqrt(moment) + select(0.0, frame.tune2.x * trust / f32(count), pmf > 0.0);
-    let brdf_share = hit_chance / (hit_chance + weight * f32(frame.candidates) + 1e-20);
-    weights[lane] = vec2f(weight, weight * brdf_share);
     workgroupBarrier();
     if lane == 0u {
         var sum = vec2f();
@@ -192,13 +198,19 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
 
     // Probabilities are differences of the stored sums, so that they are exactly what sampling does.
     let total = weights[count - 1u];
-    let cumulative = select(min(weights[lane].x / total.x, 1.0), 1.0, lane >= count || weights[lane].x == total.x);
-    let previous = select(weights[max(lane, 1u) - 1u].x, 0.0, lane == 0u);
-    let probability = cumulative - select(min(previous / total.x, 1.0), 1.0, previous == total.x);
-    let split_gain = select(probability * coarseness(spread), 1.0, mixed);
-    let boost = select(0.0, probability / pmf, pmf > 0.0);
-    tiles[tile].clusters[lane] = Cluster(name, cumulative, boost, rays.x, rays.y, rays.z, trust, split_gain, tree_stamp(select(vec2u(), name, lane < count)));
-    atomicStore(&tiles[tile].rays[lane], 0u);
+    if lane < count {
+        let sums = vec2f(select(weights[max(lane, 1u) - 1u].x, 0.0, lane == 0u), weights[lane].x);
+        let bounds = select(min(sums / total.x, vec2f(1.0)), vec2f(1.0), sums == total.xx);
+        let probability = bounds.y - bounds.x;
+        let split_gain = select(probability * coarseness(spread), 1.0, mixed);
+        let boost = select(0.0, probability / pmf, pmf > 0.0);
+        tiles[tile].clusters[lane] = Cluster(name, bounds.y, boost, rays.x, rays.y, rays.z, trust, split_gain, tree_stamp(name));
+        atomicStore(&tiles[tile].rays[lane], 0u);
+    } else {
+        // Searches run over the whole array.
+        tiles[tile].clusters[lane].name = vec2u(NONE);
+        tiles[tile].clusters[lane].cumulative = 1.0;
+    }
     if lane == 0u {
         tiles[tile].cluster_count = count;
         tiles[tile].wants_brdf_candidates = u32(total.y > frame.tune2.z * total.x);

@@ -46,8 +46,8 @@ fn shared_structs_have_the_same_fields_offsets_and_size() {
         let ours: Vec<_> = fields.iter().copied().filter(|(field, _)| *field != "_padding").collect();
         assert_eq!((ours, size), (theirs, span as usize), "{name}");
     }
-    assert_eq!(TILE_BYTES, shader_struct("Tile").1.into());
-    assert_eq!(CANDIDATE_BYTES, shader_struct("Candidate").1.into());
+    assert_eq!(TILE_BYTES, u64::from(shader_struct("Tile").1));
+    assert_eq!(CANDIDATE_BYTES, u64::from(shader_struct("Candidate").1));
 }
 
 #[test]

@@ -162,7 +162,7 @@ impl View {
         self.check_rays()?;
         let scene = source.scene;
         let (plan, pipelines) = self.compiled(scene, !source.gbuffer.is_empty())?;
-        self.begin_frame(scene, source.camera, &plan);
+        self.begin_frame(source, &plan);
         self.has_learned = false;
         for pipeline in &pipelines {
             self.run(encoder, source, pipeline);
@@ -179,11 +179,15 @@ impl View {
     }
 
     /// Decides what can be kept from the last frame, and fills in what the passes are told.
-    fn begin_frame(&mut self, scene: &GpuScene, camera: layout::CameraRays, plan: &Plan) {
+    fn begin_frame(&mut self, source: &Source, plan: &Plan) {
+        let (scene, camera, imports) = (source.scene, source.camera, !source.gbuffer.is_empty());
         let (settings, shape) = (&self.settings, self.targets.shape);
         let sampling = &settings.sampling;
         let change = scene.version().change_since(&self.seen);
-        let moved = change != Change::Nothing || camera != self.frame.camera;
+        // Anything may have moved in a G-buffer.
+        let moved =
+            change != Change::Nothing || camera != self.frame.camera || (imports && settings.mode == Mode::Realtime);
+        self.targets.antialiased = shape.denoises && !imports;
         if moved || settings.mode == Mode::Realtime {
             self.averaged = (0, 0.0);
         }
@@ -213,6 +217,10 @@ impl View {
             jitter: (settings.mode == Mode::Still || settings.denoise).into(),
             transparent: settings.transparent.into(),
             candidates: plan.candidates,
+            pool_size: (plan.candidates * sampling.reservoirs * layout::HANDS)
+                .next_power_of_two()
+                .clamp(64, layout::POOL_SIZE),
+            _padding: [0; 3],
             reservoirs: sampling.reservoirs,
             adaptive: (sampling.adaptive && plan.adapts && settings.mode == Mode::Still && !sampling.reuses()).into(),
             history_cap: sampling.history_cap,
@@ -254,7 +262,9 @@ impl View {
                 }
                 self.has_learned = true;
             }
-            "presample" => self.dispatch(encoder, source, pipeline, &frame, [tile_columns, tile_rows, 1]),
+            "presample" => {
+                self.dispatch(encoder, source, pipeline, &frame, [tile_columns, tile_rows, frame.pool_size / 64])
+            }
             "candidates" => {
                 let [across, down] = cells_touched(&self.settings, 16);
                 self.dispatch(encoder, source, pipeline, &frame, [across * layout::HANDS, down, 1]);

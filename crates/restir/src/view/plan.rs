@@ -2,7 +2,8 @@
 
 use super::targets::Shape;
 use crate::{
-    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Mode, Rays, Settings, layout::SceneLayout,
+    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Mode, Rays, Settings,
+    layout::SceneLayout,
     pipelines::{Pipeline, PipelineKey},
 };
 use rayon::prelude::*;

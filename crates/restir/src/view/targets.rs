@@ -69,6 +69,8 @@ impl Shape {
 /// Where two of a kind take turns, the first holds the latest result.
 pub struct Targets {
     pub shape: Shape,
+    /// Whether the last frame wrote `finished`.
+    pub antialiased: bool,
     pub surfaces: [wgpu::TextureView; 2],
     pub emission: wgpu::TextureView,
     pub past_positions: wgpu::TextureView,
@@ -101,6 +103,7 @@ impl Targets {
         };
         gpu.allocate("the picture", "Lower its size, or the number of reservoirs", || Self {
             shape,
+            antialiased: false,
             surfaces: [true, shape.keeps_history || shape.denoises]
                 .map(|wanted| texture("surfaces", wanted, Some(3), Rgba32Uint)),
             emission: texture("emission", true, None, Rgba32Float),
@@ -120,7 +123,7 @@ impl Targets {
 
     /// The texture whose first layer is the picture that the user asked for.
     pub fn result(&self) -> &wgpu::TextureView {
-        if self.shape.denoises { &self.finished[0] } else { &self.picture[0] }
+        if self.antialiased { &self.finished[0] } else { &self.picture[0] }
     }
 
     fn textures(&self) -> [(&'static str, &wgpu::TextureView); 23] {
