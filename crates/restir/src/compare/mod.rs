@@ -29,7 +29,7 @@ use std::{
 
 /// The highest score that counts as alike. It passes another seed or driver at 32 frames, and fails a missing object
 /// that covers 1% of the picture.
-pub const DEFAULT_THRESHOLD: f32 = 0.17;
+pub const DEFAULT_THRESHOLD: f32 = 0.16;
 
 /// Why two pictures could not be compared.
 #[derive(Debug, thiserror::Error)]
