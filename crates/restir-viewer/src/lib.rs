@@ -1,4 +1,23 @@
 //! The window in which a scene is explored.
+//!
+//! Three threads share the work, so that none waits for another. The window's runs the panels, and says what it wants
+//! to see. The engine renders that, on a device of its own, and hands back finished pictures. The loader reads files
+//! and watches them. One device would save a copy, but its queue runs in order: on a slow adapter every click would
+//! wait behind a frame.
+
+mod app;
+mod clock;
+mod command;
+mod controls;
+mod edits;
+mod engine;
+mod loader;
+mod messages;
+mod names;
+mod navigator;
+mod screen;
+mod shell;
+mod ui;
 
 use restir::{Camera, Id, Rays, Scene, Settings};
 use std::{
@@ -55,6 +74,8 @@ pub enum Error {
 }
 
 /// Shows the window until the user closes it. Call it once, on the main thread.
-pub fn run(_options: Options) -> Result<(), Error> {
-    Err(Error::Window("this build has no viewer yet".into()))
+///
+/// A scene that cannot be read is not an error: the window says what is wrong, and waits for a new save.
+pub fn run(options: Options) -> Result<(), Error> {
+    shell::run(options)
 }
