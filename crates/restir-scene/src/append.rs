@@ -6,6 +6,7 @@ use std::collections::HashMap;
 pub(crate) type Renamed<T> = HashMap<Id<T>, Id<T>>;
 
 /// What became of an appended scene's items.
+#[derive(Default)]
 pub(crate) struct Copies {
     pub meshes: Renamed<Mesh>,
     pub materials: Renamed<Material>,
@@ -13,6 +14,7 @@ pub(crate) struct Copies {
 }
 
 /// What became of an appended scene's items at one placement.
+#[derive(Default)]
 pub(crate) struct PlacedCopies {
     pub placement: Affine3A,
     pub instances: Renamed<Instance>,

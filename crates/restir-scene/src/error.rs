@@ -16,3 +16,9 @@ impl LoadError {
         Self { path: path.to_owned(), cause: cause.to_string() }
     }
 }
+
+/// Runs a codec on untrusted data, so that a bug in it is an error like any other.
+#[cfg(any(feature = "gltf", feature = "obj", feature = "scene-files"))]
+pub(crate) fn contained<T>(codec: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(codec)).unwrap_or_else(|_| Err("the data is corrupt".into()))
+}

@@ -10,6 +10,8 @@ mod append;
 mod camera;
 mod environment;
 mod error;
+#[cfg(any(feature = "gltf", feature = "obj", feature = "scene-files"))]
+mod image_file;
 #[cfg(any(feature = "gltf", feature = "obj"))]
 mod import;
 mod light;

@@ -144,6 +144,13 @@ impl Playback {
         Self::new(self.rig.clone(), Arc::new(bindings), self.selection.clone())
     }
 
+    /// The same animations, tied both to their own items and to copies of some of them in the same scene.
+    pub fn extended(&self, copies: &Copies) -> Self {
+        let more = self.bindings.iter().flat_map(|binding| binding.copied(copies));
+        let bindings = self.bindings.iter().cloned().chain(more).collect();
+        Self::new(self.rig.clone(), Arc::new(bindings), self.selection.clone())
+    }
+
     /// Multiplies the animated intensities of lamps, and the animated emission of materials.
     pub fn scale(&mut self, lights: f32, emission: f32) {
         for binding in Arc::make_mut(&mut self.bindings) {

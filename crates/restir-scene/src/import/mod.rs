@@ -10,7 +10,7 @@ mod notes;
 pub(crate) mod obj;
 mod tangents;
 
-use crate::{LoadError, Scene};
+use crate::{LoadError, Scene, error::contained};
 use files::Files;
 use notes::Notes;
 use std::{fmt::Display, path::Path};
@@ -42,11 +42,6 @@ use ensure;
 fn within_limit(what: &str, count: u64, limit: u64) -> Result<()> {
     ensure!(count <= limit, "{count} {what} are more than the limit of {limit}");
     Ok(())
-}
-
-/// Runs a codec on untrusted data, so that a bug in it is an error like any other.
-fn contained<T>(codec: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(codec)).unwrap_or_else(|_| Err("the data is corrupt".into()))
 }
 
 /// Reads a model file with an importer, and does what every format needs afterwards.

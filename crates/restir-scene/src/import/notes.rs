@@ -27,6 +27,8 @@ pub(super) mod gltf {
     pub(in crate::import) const IGNORED_UV_SET: Kind =
         Kind("ignored-uv-set", "a material can use two UV sets, so textures on a third were left out of");
     pub(in crate::import) const OTHER_SCENES: Kind = Kind("other-scenes", "only the default scene is shown");
+    pub(in crate::import) const TOON_OUTLINES: Kind =
+        Kind("toon-outlines", "dark inside-out shells of these materials were taken for outlines, and cast no shadows");
     pub(in crate::import) const BLENDER_NO_LAMPS: Kind = Kind(
         "blender-no-lamps",
         "this Blender export has no lamps. If the scene had some, export it again with Include > Data > Punctual \

@@ -1,6 +1,12 @@
 //! Finding a model's extent, and a camera that shows it.
 
-use super::{open_side::open_side, studio::direction_at, surface};
+use super::{
+    ground,
+    open_side::open_side,
+    room::{self, View},
+    studio::direction_at,
+    surface::{self, Bounds, bounds_of},
+};
 use crate::{Camera, Mesh, Scene, light::aim};
 use glam::{Mat3, Vec2, Vec3};
 
@@ -20,30 +26,47 @@ impl Scene {
 impl Camera {
     /// A camera that fills a picture of this width over height with the scene.
     ///
-    /// It takes a three-quarter view, but looks straight at the front of a flat or open-fronted model.
+    /// It takes a three-quarter view, but looks straight at the front of a flat or open-fronted model. A wide ground is
+    /// cropped to what stands on it. If walls hide a room's contents, it goes round them, or else inside.
     pub fn framing(scene: &Scene, aspect_ratio: f32) -> Self {
         let outline = Outline::new(scene);
         let Some((low, high)) = bounds_of(outline.points()) else {
             return Self::look_at(Vec3::Z, Vec3::ZERO, VERTICAL_FOV_RADIANS);
         };
-        let center = low.midpoint(high);
-        let facing = open_side(scene, low, high).unwrap_or_else(|| surface::facing(scene));
-        let mut world_from_camera = aim(view_direction(facing, high - low), Vec3::ZERO);
-        let camera_from_world = Mat3::from(world_from_camera.matrix3).transpose();
-
-        // Push each side of the view's pyramid up against the model. Opposite sides meet where the eye may be.
-        let slope = Vec2::new(aspect_ratio, 1.0) * (VERTICAL_FOV_RADIANS / 2.0).tan() * FILL;
-        let (mut ahead, mut behind, mut nearest) = (Vec2::MIN, Vec2::MIN, f32::MIN);
-        for point in outline.points().map(|point| camera_from_world * (point - center)) {
-            ahead = ahead.max(point.z * slope + point.truncate());
-            behind = behind.max(point.z * slope - point.truncate());
-            nearest = nearest.max(point.z);
+        if let Some(subject) = ground::subject_on_ground(scene, || outline.points(), (low, high))
+            && let Some((low, high)) = bounds_of(subject.iter().copied())
+        {
+            let direction = view_direction(Vec3::Y, high - low);
+            return fitted(subject.into_iter(), (low, high), direction, aspect_ratio);
         }
-        let distance = ((ahead + behind) / (2.0 * slope)).max_element().max(nearest + 0.01 * low.distance(high));
-        let eye = ((ahead - behind) / 2.0).extend(distance);
-        world_from_camera.translation = (center + world_from_camera.transform_vector3(eye)).into();
-        Self { world_from_camera, ..Self::look_at(Vec3::Z, Vec3::ZERO, VERTICAL_FOV_RADIANS) }
+        let from = |direction| fitted(outline.points(), (low, high), direction, aspect_ratio);
+        let usual = view_direction(open_side(scene, low, high).unwrap_or_else(|| surface::facing(scene)), high - low);
+        match room::better_view(scene, (low, high), usual, aspect_ratio) {
+            Some(View::From(direction)) => from(direction),
+            Some(View::Inside(camera)) => camera,
+            None => from(usual),
+        }
     }
+}
+
+/// The camera in `direction` from some points, whose picture they fill.
+fn fitted(points: impl Iterator<Item = Vec3>, (low, high): Bounds, direction: Vec3, aspect_ratio: f32) -> Camera {
+    let center = low.midpoint(high);
+    let mut world_from_camera = aim(direction, Vec3::ZERO);
+    let camera_from_world = Mat3::from(world_from_camera.matrix3).transpose();
+
+    // Push each side of the view's pyramid up against the model. Opposite sides meet where the eye may be.
+    let slope = Vec2::new(aspect_ratio, 1.0) * (VERTICAL_FOV_RADIANS / 2.0).tan() * FILL;
+    let (mut ahead, mut behind, mut nearest) = (Vec2::MIN, Vec2::MIN, f32::MIN);
+    for point in points.map(|point| camera_from_world * (point - center)) {
+        ahead = ahead.max(point.z * slope + point.truncate());
+        behind = behind.max(point.z * slope - point.truncate());
+        nearest = nearest.max(point.z);
+    }
+    let distance = ((ahead + behind) / (2.0 * slope)).max_element().max(nearest + 0.01 * low.distance(high));
+    let eye = ((ahead - behind) / 2.0).extend(distance);
+    world_from_camera.translation = (center + world_from_camera.transform_vector3(eye)).into();
+    Camera { world_from_camera, ..Camera::look_at(Vec3::Z, Vec3::ZERO, VERTICAL_FOV_RADIANS) }
 }
 
 /// The direction from a model to its camera. `facing` is its mean normal, which is zero if it is closed.
@@ -66,10 +89,6 @@ fn view_direction(facing: Vec3, size: Vec3) -> Vec3 {
         return direction_at(azimuth_degrees, 45.0);
     }
     direction_at(azimuth_degrees, if facing.y > 0.1 { 30.0 } else { 18.0 })
-}
-
-fn bounds_of(points: impl Iterator<Item = Vec3>) -> Option<(Vec3, Vec3)> {
-    points.map(|point| (point, point)).reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
 }
 
 /// Points whose convex hull holds the scene.

@@ -3,11 +3,17 @@
 #[cfg(feature = "environment-maps")]
 mod environment_file;
 mod framing;
+mod ground;
 mod ies;
 mod light_motion;
 mod noise;
 mod open_side;
+#[cfg(feature = "gltf")]
+mod outlines;
+mod patches;
+mod probe;
 mod render_defaults;
+mod room;
 #[cfg(feature = "scene-files")]
 mod scene_file;
 mod self_lighting;
@@ -16,6 +22,8 @@ mod studio;
 mod surface;
 
 pub use light_motion::LightMotion;
+#[cfg(feature = "gltf")]
+pub(crate) use outlines::let_light_through_outlines;
 pub use render_defaults::RenderDefaults;
 #[cfg(feature = "scene-files")]
 pub(crate) use scene_file::open_scene_file;

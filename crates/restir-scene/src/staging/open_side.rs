@@ -12,19 +12,19 @@ const WALL_DEPTH: f32 = 0.2;
 /// Larger scenes are not worth a pass over every placed triangle.
 const MAX_TRIANGLES: u64 = 1 << 21;
 
-/// The direction of the one open side, if the other three sides are walls. There need be no ceiling.
+/// The direction of the one open side, if the other three sides are walls. It leans up if there is no ceiling.
 pub(super) fn open_side(scene: &Scene, low: Vec3, high: Vec3) -> Option<Vec3> {
     if scene.triangle_count() > MAX_TRIANGLES || (high - low).min_element() <= 0.0 {
         return None;
     }
     let sides = [Vec3::NEG_X, Vec3::X, Vec3::NEG_Z, Vec3::Z];
-    let mut depths = [[1.0_f32; PROBES.len()]; 4];
+    let mut depths = [[1.0_f32; PROBES.len()]; 6];
     for (instance, mesh) in surface::placed_meshes(scene) {
         let to_unit_box = |&position| (instance.world_from_mesh.transform_point3(position) - low) / (high - low);
         let positions: Vec<Vec3> = mesh.positions.iter().map(to_unit_box).collect();
         for triangle in mesh.parts.iter().flat_map(|part| &part.triangles) {
             let corners = triangle.map(|index| positions.get(index as usize).copied().unwrap_or(Vec3::NAN));
-            for (axis, turned) in [corners.map(Vec3::zyx), corners].into_iter().enumerate() {
+            for (axis, turned) in [corners.map(Vec3::zyx), corners, corners.map(Vec3::xzy)].into_iter().enumerate() {
                 for (probe, &point) in PROBES.iter().enumerate() {
                     let Some(along) = crossing(turned, point) else { continue };
                     depths[2 * axis][probe] = depths[2 * axis][probe].min(along);
@@ -35,9 +35,11 @@ pub(super) fn open_side(scene: &Scene, low: Vec3, high: Vec3) -> Option<Vec3> {
     }
     // The median lets a line pass through a window, or stop at furniture.
     let medians = depths.map(|mut depths| *depths.select_nth_unstable_by(PROBES.len() / 2, f32::total_cmp).1);
+    let [.., from_above] = medians;
+    let lean = if from_above > 2.0 * WALL_DEPTH { Vec3::Y } else { Vec3::ZERO };
     let mut gaps = sides.into_iter().zip(medians).filter(|&(_, depth)| depth > WALL_DEPTH);
     match (gaps.next(), gaps.next()) {
-        (Some((side, depth)), None) if depth > 2.0 * WALL_DEPTH => Some(side),
+        (Some((side, depth)), None) if depth > 2.0 * WALL_DEPTH => Some(side + lean),
         _ => None,
     }
 }

@@ -4,10 +4,10 @@
 //! some points of the surface with some points of the emitters, and see how many stay black. Shadows are left out,
 //! since tracing them needs a BVH, which costs more than reading the file.
 
-use super::{noise, srgb_to_linear, surface};
-use crate::{Instance, Material, Mesh, MeshPart, Scene, Texture, Wrap};
+use super::patches::{self, Patch, SurfaceSampler};
+use crate::Scene;
 use glam::{Vec2, Vec3};
-use std::{collections::HashMap, f32::consts::PI};
+use std::f32::consts::PI;
 
 const SURFACE_POINTS: u32 = 256;
 const EMITTER_POINTS: u32 = 1024;
@@ -17,6 +17,12 @@ const BLACK_RADIANCE: f32 = 1e-3;
 const LEAST_LIT_SHARE: f32 = 1.0 / 3.0;
 /// A metal that sends light over less than this share of its hemisphere is black with a few highlights.
 const LEAST_METAL_SPREAD: f32 = 0.1;
+/// Emission up to this, in cd/m², is as likely to be a label's or a screen's colour as a lamp.
+const DISPLAY_WHITE: f32 = 1.0;
+/// Beside such an emitter, a surface with less than this share of its radiance looks black.
+const FAINT: f32 = 0.05;
+/// A model that reflects with less of its surface than this is there to glow.
+const LEAST_REFLECTING_SHARE: f32 = 0.25;
 
 impl Scene {
     /// Whether the scene has no lamp or environment, and its own emitters leave most of it black.
@@ -35,28 +41,27 @@ impl Scene {
         let brightest = emitters.iter().map(|emitter| emitter.emission).fold(0.0, f32::max);
         // A file whose emitters are all dim only needs more exposure.
         let black = BLACK_RADIANCE * brightest.min(1.0);
-        let (mut lit_area, mut area) = (0.0, 0.0);
-        for patch in sampler.sample(SURFACE_POINTS, |_| 1.0) {
-            area += patch.area;
-            lit_area += if patch.radiance(&emitters) > black { patch.area } else { 0.0 };
+        let patches = sampler.sample(SURFACE_POINTS, |_| 1.0);
+        if lit_share(&patches, &emitters, black) <= LEAST_LIT_SHARE {
+            return true;
         }
-        lit_area <= LEAST_LIT_SHARE * area
+        // A room is exposed for its walls, however dim they are. An object is seen beside its glowing parts.
+        if brightest > DISPLAY_WHITE || patches::is_building(&patches) {
+            return false;
+        }
+        let faint = FAINT * brightest;
+        let reflects = |patch: &Patch| patch.emission + patch.unlit_radiance <= faint && patch.albedo() > FAINT;
+        let reflecting: Vec<_> = patches.into_iter().filter(reflects).collect();
+        reflecting.len() as f32 > LEAST_REFLECTING_SHARE * SURFACE_POINTS as f32
+            && lit_share(&reflecting, &emitters, faint) <= LEAST_LIT_SHARE
     }
 }
 
-/// A point that stands for a patch of surface. Colours are reduced to their largest channel.
-struct Patch {
-    position: Vec3,
-    normal: Vec3,
-    area: f32,
-    double_sided: bool,
-    /// Radiance that lights other patches.
-    emission: f32,
-    /// Radiance that does not.
-    unlit_radiance: f32,
-    diffuse_albedo: f32,
-    metal_albedo: f32,
-    roughness: f32,
+/// The share of the area that is brighter than `black`.
+fn lit_share(patches: &[Patch], emitters: &[Patch], black: f32) -> f32 {
+    let area: f32 = patches.iter().map(|patch| patch.area).sum();
+    let lit = patches.iter().filter(|patch| patch.radiance(emitters) > black);
+    if area > 0.0 { lit.map(|patch| patch.area).sum::<f32>() / area } else { 0.0 }
 }
 
 impl Patch {
@@ -79,129 +84,4 @@ impl Patch {
         let albedo = self.diffuse_albedo + if spread > LEAST_METAL_SPREAD { self.metal_albedo } else { 0.0 };
         self.emission + self.unlit_radiance + albedo * irradiance_by_side.max_element() / PI
     }
-}
-
-/// One material's triangles in one instance.
-struct PlacedPart<'a> {
-    instance: &'a Instance,
-    mesh: &'a Mesh,
-    part: &'a MeshPart,
-    material: &'a Material,
-    /// An index into the sampler's running areas.
-    areas: usize,
-    /// How much the instance enlarges areas, on the whole.
-    area_scale: f32,
-}
-
-/// Spreads points evenly over a scene's surface.
-struct SurfaceSampler<'a> {
-    scene: &'a Scene,
-    parts: Vec<PlacedPart<'a>>,
-    /// For each part of each mesh, the area of its triangles up to and including each.
-    running_areas: Vec<Vec<f64>>,
-}
-
-impl<'a> SurfaceSampler<'a> {
-    fn new(scene: &'a Scene) -> Self {
-        let (mut parts, mut running_areas, mut first_areas) = (Vec::new(), Vec::new(), HashMap::new());
-        for (instance, mesh) in surface::placed_meshes(scene) {
-            let first = *first_areas.entry(instance.mesh).or_insert_with(|| {
-                running_areas.extend(mesh.parts.iter().map(|part| {
-                    running_sums(part.triangles.iter().map(|&triangle| surface::area_vector(mesh, triangle).length()))
-                }));
-                running_areas.len() - mesh.parts.len()
-            });
-            let transform = surface::area_transform(instance.world_from_mesh);
-            let area_scale = [0, 1, 2].map(|axis| transform.col(axis).length()).iter().sum::<f32>() / 3.0;
-            parts.extend(mesh.parts.iter().zip(first..).filter_map(|(part, areas)| {
-                Some(PlacedPart {
-                    instance,
-                    mesh,
-                    part,
-                    material: scene.materials.get(part.material)?,
-                    areas,
-                    area_scale,
-                })
-            }));
-        }
-        Self { scene, parts, running_areas }
-    }
-
-    /// Points whose density is in proportion to their material's `weight`. There are none if all weights are zero.
-    fn sample(&self, count: u32, weight: impl Fn(&Material) -> f32) -> Vec<Patch> {
-        let density = |part: &PlacedPart| part.area_scale * weight(part.material);
-        let area = |part: &PlacedPart| self.running_areas[part.areas].last().map_or(0.0, |&area| area as f32);
-        let running_weights = running_sums(self.parts.iter().map(|part| area(part) * density(part)));
-        let weight_per_point = running_weights.last().map_or(0.0, |&total| total as f32) / count as f32;
-        let patch = |index| {
-            let along = (f64::from(index) + f64::from(noise::unit(index, 0))) / f64::from(count);
-            let (part, along) = locate(&running_weights, along)?;
-            let part = &self.parts[part];
-            let (triangle, _) = locate(&self.running_areas[part.areas], along)?;
-            Some(self.patch(part, part.part.triangles[triangle], weight_per_point / density(part), index))
-        };
-        (0..count).filter_map(patch).collect()
-    }
-
-    fn patch(&self, part: &PlacedPart, triangle: [u32; 3], area_in_mesh: f32, seed: u32) -> Patch {
-        let (root, split) = (noise::unit(seed, 1).sqrt(), noise::unit(seed, 2));
-        let corners =
-            || triangle.map(|index| index as usize).into_iter().zip([1.0 - root, root * split, root - root * split]);
-        let texel = |texture: Option<Texture>| {
-            let (texture, uvs) = (texture?, part.mesh.uvs.get(usize::from(texture?.uv_set))?);
-            let uv: Option<Vec2> = corners().map(|(index, share)| Some(uvs.get(index)? * share)).sum();
-            nearest_texel(self.scene, texture, uv?)
-        };
-        let color = |texture| texel(texture).map_or(Vec3::ONE, |[r, g, b, _]| [r, g, b].map(srgb_to_linear).into());
-
-        let (material, textures) = (part.material, &part.material.textures);
-        let base_color = (material.base_color.truncate() * color(textures.base_color)).max_element();
-        let packed = texel(textures.metallic_roughness).unwrap_or([255; 4]).map(|byte| f32::from(byte) / 255.0);
-        let (roughness, metallic) = (material.roughness * packed[1], material.metallic * packed[2]);
-        let position = corners().map(|(index, share)| part.mesh.positions[index] * share).sum();
-        let normal_in_mesh = surface::area_vector(part.mesh, triangle).normalize_or_zero();
-        let area_vector = surface::area_transform(part.instance.world_from_mesh) * normal_in_mesh * area_in_mesh;
-        let lit = if material.unlit { 0.0 } else { 1.0 };
-        Patch {
-            position: part.instance.world_from_mesh.transform_point3(position),
-            normal: area_vector.normalize_or_zero(),
-            area: area_vector.length(),
-            double_sided: material.double_sided,
-            emission: lit * (material.emission * color(textures.emission)).max_element(),
-            unlit_radiance: (1.0 - lit) * base_color,
-            diffuse_albedo: lit * base_color * (1.0 - metallic) * (1.0 - material.transmission),
-            metal_albedo: lit * base_color * metallic,
-            roughness,
-        }
-    }
-}
-
-fn running_sums(values: impl Iterator<Item = f32>) -> Vec<f64> {
-    let add = |sum: &mut f64, value: f32| {
-        *sum += f64::from(value);
-        Some(*sum)
-    };
-    values.scan(0.0, add).collect()
-}
-
-/// The entry in which a share of the total falls, and how far through that entry it is.
-fn locate(running_sums: &[f64], share: f64) -> Option<(usize, f64)> {
-    let target = share * running_sums.last()?;
-    let index = running_sums.partition_point(|&sum| sum <= target);
-    let start = index.checked_sub(1).map_or(0.0, |before| running_sums[before]);
-    let end = running_sums.get(index).filter(|&&end| end > target)?;
-    Some((index, (target - start) / (end - start)))
-}
-
-fn nearest_texel(scene: &Scene, texture: Texture, uv: Vec2) -> Option<[u8; 4]> {
-    let (image, uv) = (scene.images.get(texture.image)?, texture.transform.transform_point2(uv));
-    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, texels)| {
-        let wrapped = match texture.wrap[axis] {
-            Wrap::Repeat => uv[axis].rem_euclid(1.0),
-            Wrap::Clamp => uv[axis],
-            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
-        };
-        ((wrapped * texels as f32) as u32).min(texels.saturating_sub(1)) as usize
-    });
-    image.texels.get(y * image.width as usize + x).copied()
 }

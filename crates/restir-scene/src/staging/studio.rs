@@ -5,14 +5,18 @@ use glam::{Affine3A, Vec2, Vec3};
 use std::f32::consts::{PI, TAU};
 
 /// The backdrop's radiance from the zenith to the nadir, in cd/m².
-const BACKDROP: [f32; 5] = [0.5, 0.42, 0.3, 0.18, 0.14];
+///
+/// Where a camera sees it, it is well below the 0.3 that glTF's default material, a rough metal, shows here.
+const BACKDROP: [f32; 9] = [0.6, 0.58, 0.48, 0.14, 0.085, 0.075, 0.07, 0.07, 0.07];
 
 /// They stay above the horizon or behind a framing camera, so that they show only as reflections.
-const SOFT_BOXES: [SoftBox; 3] = [
+const SOFT_BOXES: [SoftBox; 4] = [
     // Key, from the front left.
     SoftBox { azimuth_degrees: -25.0, elevation_degrees: 42.0, half_size: Vec2::new(0.34, 0.26), radiance: 8.0 },
     // Fill, from the right.
     SoftBox { azimuth_degrees: 85.0, elevation_degrees: 18.0, half_size: Vec2::new(0.22, 0.42), radiance: 2.2 },
+    // A wide reflector behind the camera, which is what metals show.
+    SoftBox { azimuth_degrees: 15.0, elevation_degrees: 0.0, half_size: Vec2::new(1.6, 0.9), radiance: 0.35 },
     // Rim, from high behind.
     SoftBox { azimuth_degrees: 170.0, elevation_degrees: 52.0, half_size: Vec2::new(0.5, 0.12), radiance: 5.0 },
 ];
@@ -43,7 +47,7 @@ impl SoftBox {
 }
 
 impl Environment {
-    /// A neutral grey room with three soft boxes, in which a white surface shows at about 1 cd/m².
+    /// A dark grey room with soft boxes, in which a white surface shows at about 1 cd/m².
     pub fn studio() -> Self {
         let boxes = SOFT_BOXES.map(|soft_box| (soft_box.box_from_world(), soft_box));
         let backdrop = BACKDROP.map(Vec3::splat);

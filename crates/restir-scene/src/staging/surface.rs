@@ -3,6 +3,13 @@
 use crate::{Instance, Mesh, Scene};
 use glam::{Affine3A, Mat3, Vec3};
 
+/// The lowest and highest corners of a box.
+pub(super) type Bounds = (Vec3, Vec3);
+
+pub(super) fn bounds_of(points: impl Iterator<Item = Vec3>) -> Option<Bounds> {
+    points.map(|point| (point, point)).reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
+}
+
 /// Every instance whose mesh exists, with that mesh.
 pub(super) fn placed_meshes(scene: &Scene) -> impl Iterator<Item = (&Instance, &Mesh)> {
     scene.instances.iter().filter_map(|(_, instance)| Some((instance, scene.meshes.get(instance.mesh)?)))

@@ -12,3 +12,4 @@ mod materials;
 mod mutations;
 mod nodes;
 mod obj;
+mod outlines;

@@ -42,7 +42,60 @@ fn a_room_with_thick_walls_is_seen_through_its_open_side() {
     ]";
     let views =
         [0, 90, 180, 270].map(|turn| view_direction(&format!("{room}\nplace = {{ group = 'room', rotate = {turn} }}")));
-    assert_near(&views, &[[0.0, 0.0, 1.0], [1.0, 0.0, 0.0], [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]]);
+    // It has no ceiling, so the camera is raised.
+    let (up, out) = 25.0_f32.to_radians().sin_cos();
+    assert_near(&views, &[[0.0, up, out], [out, up, 0.0], [0.0, up, -out], [-out, up, 0.0]]);
+}
+
+fn eye(text: &str) -> Vec3 {
+    Camera::framing(&scene(text), 1.5).world_from_camera.translation.into()
+}
+
+#[test]
+fn a_wide_ground_does_not_shrink_its_subject() {
+    let subject = "{ type = 'sphere', radius = 1, at = [20, 1, 0] }";
+    for ground in [
+        "{ type = 'rectangle', size = 1000, rotate = [-90, 0, 0] }",
+        "{ type = 'box', size = [200, 2, 200], at = [0, -1, 0] }",
+        "{ type = 'cylinder', radius = 100, height = 0.2, at = [0, -0.1, 0] }",
+    ] {
+        let eye = eye(&format!("shape = [{subject}, {ground}]"));
+        assert!(eye.distance(Vec3::new(20.0, 1.0, 0.0)) < 7.0 && eye.y > 1.0, "{ground}: {eye}");
+    }
+    // A detailed slab with a button on it, and a body between long wings.
+    for whole in [
+        "{ type = 'cylinder', radius = 10, height = 0.5, segments = 200 }, { type = 'box', size = 1 }",
+        "{ type = 'box', size = [20, 0.1, 1] }, { type = 'box', size = [1, 0.1, 20] }, { type = 'sphere', radius = 1 }",
+    ] {
+        assert!(eye(&format!("shape = [{whole}]")).length() > 20.0, "{whole}");
+    }
+}
+
+#[test]
+fn a_closed_room_is_seen_from_inside_if_it_has_contents() {
+    let walls = "{ type = 'box', size = [8, 0.1, 8], at = [0, 1.5, 0] }, { type = 'box', size = [8, 0.1, 8], at = [0, -1.5, 0] },
+        { type = 'box', size = [8, 3, 0.1], at = [0, 0, 4] }, { type = 'box', size = [8, 3, 0.1], at = [0, 0, -4] },
+        { type = 'box', size = [0.1, 3, 8], at = [4, 0, 0] }, { type = 'box', size = [0.1, 3, 8], at = [-4, 0, 0] }";
+    let ball = Vec3::new(2.0, -0.9, 2.0);
+    let furnished = format!("[{walls}, {{ type = 'sphere', radius = 0.5, at = {ball} }}]");
+    let camera = Camera::framing(&scene(&format!("shape = {furnished}")), 1.5).world_from_camera;
+    assert!(Vec3::from(camera.translation).abs().cmplt(Vec3::new(3.9, 1.4, 3.9)).all());
+    assert!(camera.inverse().transform_point3(ball).normalize().z < -0.85);
+
+    assert!(
+        eye("material.paper.double_sided = true\nshape = { type = 'box', size = 8, material = 'paper' }").length()
+            > 8.0
+    );
+    assert!(eye(&format!("group.case.shape = {furnished}\nplace = {{ group = 'case', scale = 0.1 }}")).length() > 1.0);
+}
+
+#[test]
+fn the_camera_goes_round_walls_that_hide_the_contents() {
+    let direction = view_direction(
+        "shape = [{ type = 'box', size = [4, 0.1, 4] }, { type = 'sphere', radius = 0.5, at = [1, 0.6, 1] },
+        { type = 'box', size = [4, 3, 0.1], at = [0, 1.5, 2] }, { type = 'box', size = [0.1, 3, 4], at = [2, 1.5, 0] }]",
+    );
+    assert!(direction.x < 0.01 && direction.z < 0.01, "{direction}");
 }
 
 proptest! {
@@ -78,7 +131,15 @@ fn the_studio_is_for_models_that_stay_black() {
         let shape = format!("type = 'rectangle', size = {size}, at = [0, 0.99, 0], rotate = [{degrees}, 0, 0]");
         room(&format!("material.lamp.emission = {emission}\nshape = {{ {shape}, material = 'lamp' }}"))
     };
+    let labelled = |size: f32, emission: f32| {
+        let label = format!("type = 'sphere', radius = {size}, at = [0, 0, {}], material = 'glow'", 0.5 + size);
+        format!("material.glow.emission = {emission}\nshape = [{{ type = 'rectangle', size = 2 }}, {{ {label} }}]")
+    };
     for (text, expected) in [
+        // A glowing label on a board, a lamp in its place, and a sign that is large enough to light the board.
+        (labelled(0.1, 1.0), true),
+        (labelled(0.1, 20.0), false),
+        (labelled(0.7, 1.0), false),
         (room(""), true),
         (room("light.intensity = 0"), true),
         (room("light.intensity = 1"), false),

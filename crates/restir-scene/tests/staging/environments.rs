@@ -69,3 +69,18 @@ fn the_studio_is_grey_and_brightest_in_front_and_above() {
         (0..map.texels.len()).max_by(|&a, &b| map.texels[a][0].total_cmp(&map.texels[b][0])).unwrap() as u32;
     assert!(brightest % map.width > map.width / 2 && brightest / map.width < map.height / 2);
 }
+
+#[test]
+fn the_default_material_stands_out_from_the_studio_backdrop() {
+    use std::f32::consts::{PI, TAU};
+    let map = Environment::studio().map;
+    // Seen head on from +Z, a white metal of roughness 1 has the BRDF 1 / (2π (1 + cos θ)).
+    let reflected = map.texels.iter().zip(0..).map(|(texel, index)| {
+        let azimuth = TAU * (((index % map.width) as f32 + 0.5) / map.width as f32 - 0.5);
+        let polar = PI * ((index / map.width) as f32 + 0.5) / map.height as f32;
+        let (cosine, solid_angle) = ((azimuth.sin() * polar.sin()).max(0.0), polar.sin() * TAU * PI);
+        texel[0] * cosine / (TAU * (1.0 + cosine)) * solid_angle / map.texels.len() as f32
+    });
+    let behind = map.texels[(map.height / 2 * map.width + map.width / 4) as usize][0];
+    assert!(reflected.sum::<f32>() > 3.0 * behind);
+}

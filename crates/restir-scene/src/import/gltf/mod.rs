@@ -21,10 +21,10 @@ use super::{
     At, Result, files,
     notes::{
         self, Notes,
-        gltf::{BLENDER_LAMP_UNITS, BLENDER_NO_LAMPS},
+        gltf::{BLENDER_LAMP_UNITS, BLENDER_NO_LAMPS, TOON_OUTLINES},
     },
 };
-use crate::{LoadError, Scene, animation::Playback};
+use crate::{LoadError, Scene, animation::Playback, staging::let_light_through_outlines};
 use document::Document;
 use glam::Vec3;
 use material::Materials;
@@ -39,7 +39,10 @@ pub(crate) fn open(path: &Path, wanted: Option<&str>) -> std::result::Result<Sce
         let json = files::text(json);
         let document = Document::parse(&json)?;
         extensions::check(&document, &json, notes)?;
-        let scene = import(&Source::new(&document, binary_chunk, path, files), wanted, notes)?;
+        let mut scene = import(&Source::new(&document, binary_chunk, path, files), wanted, notes)?;
+        for material in let_light_through_outlines(&mut scene) {
+            notes.add_about(TOON_OUTLINES, format_args!("{material:?}"));
+        }
         note_blender_export(&document.asset.generator, &scene, notes);
         Ok(scene)
     })

@@ -5,12 +5,9 @@ use super::{
     problem::{Problem, Result},
     value::{Fields, Value},
 };
-use crate::{Coverage, Id, Image, LoadError, Material, Scene, Table, Texture, limits};
+use crate::{Coverage, Id, Image, LoadError, Material, Scene, Table, Texture, image_file};
 use glam::Vec3;
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashMap, path::PathBuf};
 
 /// The pictures that were added to one scene so far, so that each is stored once.
 pub(super) type ImageIds = HashMap<PathBuf, Id<Image>>;
@@ -87,21 +84,12 @@ impl MaterialReader<'_, '_> {
         if let Some(&id) = self.image_ids.get(&path) {
             return Ok(Texture::new(id));
         }
-        let id = self.images.add(read_image(&path).map_err(|cause| value.problem(LoadError::new(&path, cause)))?);
+        let image =
+            std::fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| image_file::decode(&bytes));
+        let id = self.images.add(image.map_err(|cause| value.problem(LoadError::new(&path, cause)))?);
         self.image_ids.insert(path, id);
         Ok(Texture::new(id))
     }
-}
-
-fn read_image(path: &Path) -> image::ImageResult<Image> {
-    let mut reader = image::ImageReader::open(path)?.with_guessed_format()?;
-    let mut memory = image::Limits::default();
-    memory.max_image_width = Some(limits::TEXTURE_SIDE as u32);
-    memory.max_image_height = memory.max_image_width;
-    memory.max_alloc = None;
-    reader.limits(memory);
-    let rgba = reader.decode()?.into_rgba8();
-    Ok(Image { width: rgba.width(), height: rgba.height(), texels: rgba.as_raw().as_chunks().0.to_vec() })
 }
 
 /// Applies `[model.material.NAME]` to every material of that name.

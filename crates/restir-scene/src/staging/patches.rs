@@ -1,0 +1,171 @@
+//! Points spread over a scene's surface, each with the look of its material.
+
+use super::{noise, srgb_to_linear, surface};
+use crate::{Instance, Material, Mesh, MeshPart, Scene, Texture, Wrap};
+use glam::{Vec2, Vec3};
+use std::collections::HashMap;
+
+/// A point that stands for a patch of surface. Colours are reduced to their largest channel.
+pub(super) struct Patch {
+    pub position: Vec3,
+    pub normal: Vec3,
+    pub area: f32,
+    pub double_sided: bool,
+    /// Radiance that lights other patches.
+    pub emission: f32,
+    /// Radiance that does not.
+    pub unlit_radiance: f32,
+    pub diffuse_albedo: f32,
+    pub metal_albedo: f32,
+    pub roughness: f32,
+}
+
+impl Patch {
+    pub fn albedo(&self) -> f32 {
+        self.diffuse_albedo + self.metal_albedo
+    }
+
+    pub fn is_level(&self) -> bool {
+        self.normal.y.abs() > 0.99
+    }
+}
+
+/// Whether a surface is mostly floors, ceilings and upright walls, with a fair share of each kind.
+pub(super) fn is_building(patches: &[Patch]) -> bool {
+    let share = |is: fn(&&Patch) -> bool| patches.iter().filter(is).count() as f32 / patches.len() as f32;
+    let (level, upright) = (share(|patch| patch.is_level()), share(|patch| patch.normal.y.abs() < 0.05));
+    level > 0.1 && upright > 0.2 && level + upright > 0.7
+}
+
+/// One material's triangles in one instance.
+pub(super) struct PlacedPart<'a> {
+    pub instance: &'a Instance,
+    pub mesh: &'a Mesh,
+    pub part: &'a MeshPart,
+    pub material: &'a Material,
+    /// An index into the sampler's running areas.
+    areas: usize,
+    /// How much the instance enlarges areas, on the whole.
+    area_scale: f32,
+}
+
+/// Spreads points evenly over a scene's surface.
+pub(super) struct SurfaceSampler<'a> {
+    scene: &'a Scene,
+    pub parts: Vec<PlacedPart<'a>>,
+    /// For each part of each mesh, the area of its triangles up to and including each.
+    running_areas: Vec<Vec<f64>>,
+}
+
+impl<'a> SurfaceSampler<'a> {
+    pub fn new(scene: &'a Scene) -> Self {
+        let (mut parts, mut running_areas, mut first_areas) = (Vec::new(), Vec::new(), HashMap::new());
+        for (instance, mesh) in surface::placed_meshes(scene) {
+            let first = *first_areas.entry(instance.mesh).or_insert_with(|| {
+                running_areas.extend(mesh.parts.iter().map(|part| {
+                    running_sums(part.triangles.iter().map(|&triangle| surface::area_vector(mesh, triangle).length()))
+                }));
+                running_areas.len() - mesh.parts.len()
+            });
+            let transform = surface::area_transform(instance.world_from_mesh);
+            let area_scale = [0, 1, 2].map(|axis| transform.col(axis).length()).iter().sum::<f32>() / 3.0;
+            parts.extend(mesh.parts.iter().zip(first..).filter_map(|(part, areas)| {
+                Some(PlacedPart {
+                    instance,
+                    mesh,
+                    part,
+                    material: scene.materials.get(part.material)?,
+                    areas,
+                    area_scale,
+                })
+            }));
+        }
+        Self { scene, parts, running_areas }
+    }
+
+    /// Points whose density is in proportion to their material's `weight`. There are none if all weights are zero.
+    pub fn sample(&self, count: u32, weight: impl Fn(&Material) -> f32) -> Vec<Patch> {
+        self.sample_parts(&self.parts, count, weight)
+    }
+
+    /// The same, over some of its parts.
+    pub fn sample_parts(&self, parts: &[PlacedPart], count: u32, weight: impl Fn(&Material) -> f32) -> Vec<Patch> {
+        let density = |part: &PlacedPart| part.area_scale * weight(part.material);
+        let area = |part: &PlacedPart| self.running_areas[part.areas].last().map_or(0.0, |&area| area as f32);
+        let running_weights = running_sums(parts.iter().map(|part| area(part) * density(part)));
+        let weight_per_point = running_weights.last().map_or(0.0, |&total| total as f32) / count as f32;
+        let patch = |index| {
+            let along = (f64::from(index) + f64::from(noise::unit(index, 0))) / f64::from(count);
+            let (part, along) = locate(&running_weights, along)?;
+            let part = &parts[part];
+            let (triangle, _) = locate(&self.running_areas[part.areas], along)?;
+            Some(self.patch(part, part.part.triangles[triangle], weight_per_point / density(part), index))
+        };
+        (0..count).filter_map(patch).collect()
+    }
+
+    fn patch(&self, part: &PlacedPart, triangle: [u32; 3], area_in_mesh: f32, seed: u32) -> Patch {
+        let (root, split) = (noise::unit(seed, 1).sqrt(), noise::unit(seed, 2));
+        let corners =
+            || triangle.map(|index| index as usize).into_iter().zip([1.0 - root, root * split, root - root * split]);
+        let texel = |texture: Option<Texture>| {
+            let (texture, uvs) = (texture?, part.mesh.uvs.get(usize::from(texture?.uv_set))?);
+            let uv: Option<Vec2> = corners().map(|(index, share)| Some(uvs.get(index)? * share)).sum();
+            nearest_texel(self.scene, texture, uv?)
+        };
+        let color = |texture| texel(texture).map_or(Vec3::ONE, |[r, g, b, _]| [r, g, b].map(srgb_to_linear).into());
+
+        let (material, textures) = (part.material, &part.material.textures);
+        let tint: Option<Vec3> =
+            corners().map(|(index, share)| Some(Vec3::from_slice(part.mesh.colors.get(index)?) * share)).sum();
+        let base_color =
+            (material.base_color.truncate() * tint.unwrap_or(Vec3::ONE) * color(textures.base_color)).max_element();
+        let packed = texel(textures.metallic_roughness).unwrap_or([255; 4]).map(|byte| f32::from(byte) / 255.0);
+        let (roughness, metallic) = (material.roughness * packed[1], material.metallic * packed[2]);
+        let position = corners().map(|(index, share)| part.mesh.positions[index] * share).sum();
+        let normal_in_mesh = surface::area_vector(part.mesh, triangle).normalize_or_zero();
+        let area_vector = surface::area_transform(part.instance.world_from_mesh) * normal_in_mesh * area_in_mesh;
+        let lit = if material.unlit { 0.0 } else { 1.0 };
+        Patch {
+            position: part.instance.world_from_mesh.transform_point3(position),
+            normal: area_vector.normalize_or_zero(),
+            area: area_vector.length(),
+            double_sided: material.double_sided,
+            emission: lit * (material.emission * color(textures.emission)).max_element(),
+            unlit_radiance: (1.0 - lit) * base_color,
+            diffuse_albedo: lit * base_color * (1.0 - metallic) * (1.0 - material.transmission),
+            metal_albedo: lit * base_color * metallic,
+            roughness,
+        }
+    }
+}
+
+fn running_sums(values: impl Iterator<Item = f32>) -> Vec<f64> {
+    let add = |sum: &mut f64, value: f32| {
+        *sum += f64::from(value);
+        Some(*sum)
+    };
+    values.scan(0.0, add).collect()
+}
+
+/// The entry in which a share of the total falls, and how far through that entry it is.
+fn locate(running_sums: &[f64], share: f64) -> Option<(usize, f64)> {
+    let target = share * running_sums.last()?;
+    let index = running_sums.partition_point(|&sum| sum <= target);
+    let start = index.checked_sub(1).map_or(0.0, |before| running_sums[before]);
+    let end = running_sums.get(index).filter(|&&end| end > target)?;
+    Some((index, (target - start) / (end - start)))
+}
+
+fn nearest_texel(scene: &Scene, texture: Texture, uv: Vec2) -> Option<[u8; 4]> {
+    let (image, uv) = (scene.images.get(texture.image)?, texture.transform.transform_point2(uv));
+    let [x, y] = [(0, image.width), (1, image.height)].map(|(axis, texels)| {
+        let wrapped = match texture.wrap[axis] {
+            Wrap::Repeat => uv[axis].rem_euclid(1.0),
+            Wrap::Clamp => uv[axis],
+            Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
+        };
+        ((wrapped * texels as f32) as u32).min(texels.saturating_sub(1)) as usize
+    });
+    image.texels.get(y * image.width as usize + x).copied()
+}
