@@ -1,7 +1,7 @@
 // Takes surfaces from a host program's rasteriser, in place of camera rays.
 
 import package::frame::{CameraRays, frame, in_region, pixel_footprint};
-import package::math::{max3, normalize_or};
+import package::math::{is_finite, max3, normalize_or};
 import package::surface::{Surface, dielectric_share, emission_out, past_positions_out, store_surface};
 
 struct GBufferFormat {
@@ -48,10 +48,10 @@ fn import_gbuffer(@builtin(global_invocation_id) id: vec3u) {
         let depth = linear_depth(stored);
         let normal = normalize_or(textureLoad(gbuffer_normal, place, 0).xyz, surface.view);
         surface.normal = package::hit_surface::face_viewer(normal, surface.view, 0.02);
-        // Depth buffers are coarse, and rasterisers snap vertices to a grid, so rays must start well clear.
+        // Rays must start clear of depth's rounding, and of the 256th of a pixel by which rasterisers move vertices.
         let exact = unproject(frame.camera, at, depth);
         let depth_error = abs(linear_depth(stored * (1.0 - 3e-7)) - depth);
-        surface.position = exact + surface.view * (2.0 * depth_error) + surface.normal * (0.1 * pixel_footprint(depth) + 1e-6 * max3(abs(exact)));
+        surface.position = exact + surface.view * (2.0 * depth_error) + surface.normal * (0.02 * pixel_footprint(depth) + 1e-6 * max3(abs(exact)));
         surface.depth = depth;
         surface.f0 = saturate(textureLoad(gbuffer_f0, place, 0).rgb);
         surface.f90 = saturate(50.0 * max3(surface.f0));
@@ -65,6 +65,8 @@ fn import_gbuffer(@builtin(global_invocation_id) id: vec3u) {
             let motion = textureLoad(gbuffer_motion, place, 0).xyz;
             let past_depth = dot(exact - frame.previous_camera.origin, frame.previous_camera.forward) + motion.z;
             past_position += vec4f(unproject(frame.previous_camera, at + 2.0 * motion.xy, past_depth) - exact, 0.0);
+            // Engines divide by last frame's w, which is zero for what was beside the camera.
+            if !is_finite(dot(past_position, vec4f(1.0))) { past_position = vec4f(surface.position, 0.0); }
         }
     }
     store_surface(pixel, surface);

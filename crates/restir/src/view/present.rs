@@ -3,7 +3,10 @@
 use super::View;
 use crate::{Error, Mode, Show, layout, pipelines::PipelineKey};
 use glam::Mat4;
-use wgpu::TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float};
+use wgpu::{
+    TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float},
+    TextureSampleType::Float,
+};
 
 /// How far automatic exposure moves in a real-time frame.
 const ADAPTATION: f32 = 0.15;
@@ -24,6 +27,8 @@ pub enum Output {
 
 impl View {
     /// Draws the picture so far over the whole of `target`, which must be a render attachment. It is stretched to fit.
+    ///
+    /// An unsuitable target is an [`Error::Settings`], and nothing is recorded.
     pub fn present(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -31,6 +36,11 @@ impl View {
         output: Output,
     ) -> Result<(), Error> {
         let (settings, format) = (&self.settings, target.texture().format());
+        if !format.has_color_aspect() || !matches!(format.sample_type(None, None), Some(Float { .. })) {
+            return Err(Error::Settings(format!(
+                "the target is {format:?}, but needs a float or normalised colour format"
+            )));
+        }
         let adapts = self.has_exposure && settings.mode == Mode::Realtime && settings.exposure.is_none();
         let display = layout::Display {
             exposure_stops: settings.exposure.unwrap_or(0.0),
@@ -38,7 +48,6 @@ impl View {
             adaptation: if adapts { ADAPTATION } else { 1.0 },
             tone_map: settings.tone_map as u32,
             show: settings.show as u32,
-            encode_srgb: (!format.is_srgb() && !matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)).into(),
             output: output as u32,
             ..Default::default()
         };
@@ -55,6 +64,13 @@ impl View {
         target: &wgpu::TextureView,
         clip_from_world: Mat4,
     ) -> Result<(), Error> {
+        let format = target.texture().format();
+        if !format.has_depth_aspect() {
+            return Err(Error::Settings(format!("the target is {format:?}, but needs a depth format")));
+        }
+        if !clip_from_world.is_finite() {
+            return Err(Error::Settings("clip_from_world is not finite".into()));
+        }
         let display = layout::Display { clip_from_world: clip_from_world.to_cols_array(), ..Default::default() };
         self.draw(encoder, target, "present_depth", display, false)
     }
@@ -69,10 +85,38 @@ impl View {
     ) -> Result<(), Error> {
         let (gpu, texture) = (&self.gpu, target.texture());
         if !texture.usage().contains(wgpu::TextureUsages::RENDER_ATTACHMENT) || texture.sample_count() != 1 {
-            return Err(Error::Settings("the target must be a render attachment with one sample".into()));
+            return Err(Error::Settings("the target needs one sample, and the usage RENDER_ATTACHMENT".into()));
         }
+        // wgpu does not say what a view's format is, and its errors would spoil the caller's encoder. So the draw is
+        // rehearsed, in the texture's own format and then in the only other that a view of it can have.
+        let own = texture.format();
+        let other = if own.is_srgb() { own.remove_srgb_suffix() } else { own.add_srgb_suffix() };
+        let rehearse = |format| {
+            let mut rehearsal = gpu.device().create_command_encoder(&Default::default());
+            let drawn = gpu.catch(|| {
+                self.draw_as(&mut rehearsal, target, format, pass, display, false).map(|()| drop(rehearsal.finish()))
+            });
+            let fault = |cause| format!("the target must be a usable view of one layer and one mip level: {cause}");
+            drawn.map_err(|error| Error::Settings(fault(cause_of(&error))))??;
+            Ok(format)
+        };
+        let format = rehearse(own).or_else(|error: Error| rehearse(other).map_err(|_| error))?;
+        self.draw_as(encoder, target, format, pass, display, exposes)
+    }
+
+    fn draw_as(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &wgpu::TextureView,
+        format: wgpu::TextureFormat,
+        pass: &'static str,
+        display: layout::Display,
+        exposes: bool,
+    ) -> Result<(), Error> {
+        let (gpu, texture) = (&self.gpu, target.texture());
         let target_size = glam::UVec2::new(texture.width(), texture.height()).as_vec2();
-        let display = gpu.uniform(&layout::Display { target_size, ..display });
+        let encode_srgb = (!format.is_srgb() && !matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)).into();
+        let display = gpu.uniform(&layout::Display { target_size, encode_srgb, ..display });
         let frame = gpu.uniform(&layout::Frame { size: self.targets.shape.size, ..self.frame });
         let mut resources = self.targets.resources();
         let buffers =
@@ -92,7 +136,12 @@ impl View {
         if exposes {
             pipeline("expose", None)?.dispatch(gpu, encoder, &resources, [1; 3], None);
         }
-        pipeline(pass, Some(texture.format()))?.draw(gpu, encoder, &resources, target);
+        pipeline(pass, Some(format))?.draw(gpu, encoder, &resources, target);
         Ok(())
     }
+}
+
+/// The innermost of the causes that wgpu lists.
+pub fn cause_of(error: &wgpu::Error) -> String {
+    error.to_string().trim_end().lines().last().unwrap_or_default().trim().to_owned()
 }
