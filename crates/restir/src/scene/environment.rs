@@ -33,7 +33,8 @@ impl ResidentEnvironment {
         {
             return Err(Error::Scene("the environment map's texels do not match its size".into()));
         }
-        let texels: Vec<_> = source.texels.iter().map(|&texel| radiance(texel.into()).extend(0.0).to_array()).collect();
+        let texels: Vec<_> =
+            source.texels.par_iter().map(|&texel| radiance(texel.into()).extend(0.0).to_array()).collect();
         let size = UVec2::new(source.width, source.height);
         let upload = || {
             gpu.upload_texture(
@@ -54,7 +55,7 @@ impl ResidentEnvironment {
         let mut faces = vec![layout::Face::default(); cells.element_product() as usize];
         let mut lights = LightSet::default();
         lights.rebuild(&lit, &mut faces);
-        lights.upload(gpu, buffers)?;
+        LightSet::upload_all(gpu, buffers, vec![&mut lights])?;
         Ok(Self { view, cells, faces: buffers.faces.add(gpu, &faces)?, lights })
     }
 

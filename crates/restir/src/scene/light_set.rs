@@ -57,16 +57,15 @@ impl LightSet {
         self.slots = slots;
     }
 
-    /// How many tree nodes and alias slots wait to be uploaded.
-    pub fn pending(&self) -> [usize; 2] {
-        [self.tree.nodes.len(), self.slots.len()]
-    }
-
-    pub fn upload(&mut self, gpu: &Gpu, buffers: &mut Buffers) -> Result<(), Error> {
-        self.node_range = buffers.light_nodes.add(gpu, &self.tree.nodes)?;
-        self.slot_range = buffers.alias_slots.add(gpu, &std::mem::take(&mut self.slots))?;
-        if self.stamp == 0 && !self.tree.nodes.is_empty() {
-            self.stamp = buffers.next_stamp();
+    pub fn upload_all(gpu: &Gpu, buffers: &mut Buffers, sets: Vec<&mut Self>) -> Result<(), Error> {
+        let nodes = buffers.light_nodes.add_all(gpu, sets.iter().map(|set| &set.tree.nodes[..]))?;
+        let slots = buffers.alias_slots.add_all(gpu, sets.iter().map(|set| &set.slots[..]))?;
+        for (set, ranges) in sets.into_iter().zip(nodes.into_iter().zip(slots)) {
+            (set.node_range, set.slot_range) = ranges;
+            set.slots = Vec::new();
+            if set.stamp == 0 && !set.tree.nodes.is_empty() {
+                set.stamp = buffers.next_stamp();
+            }
         }
         Ok(())
     }

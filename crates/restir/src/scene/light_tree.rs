@@ -36,13 +36,16 @@ impl Emitter {
     }
 
     pub fn transformed(&self, transform: Affine3A) -> Self {
+        if self.power == 0.0 {
+            return *self;
+        }
         let scale = transform.matrix3.determinant().abs().cbrt().powi(2);
         let facing = transform.matrix3.inverse().transpose().mul_vec3(self.facing).normalize_or_zero();
         Self {
             bounds: transform_bounds(self.bounds, transform),
             centre: transform.transform_point3(self.centre),
             facing: facing * self.facing.length(),
-            power: keep_positive(self.power * scale, self.power > 0.0),
+            power: keep_positive(self.power * scale, true),
             area: self.area * scale,
             flags: self.flags,
         }
@@ -157,7 +160,7 @@ impl LightTree {
             };
             let centre = Vec3A::from(sum.centre);
             let radius = (sum.bounds.max - centre).max(centre - sum.bounds.min).length();
-            let facing = sum.facing.extend(0.0).to_array().map(|value| (value * 127.0).round() as i8);
+            let facing = (sum.facing.extend(0.0) * 127.0).round().to_array().map(|value| value as i8);
             *node = LightNode {
                 centre: sum.centre,
                 radius,

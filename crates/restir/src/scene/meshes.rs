@@ -118,22 +118,33 @@ impl Meshes {
         stale: &StaleMeshes,
     ) -> Result<(), Error> {
         self.slots.resize_with(self.slots.len().max(scene.meshes.slot_count()), Default::default);
-        let mesh = |slot: usize| scene.meshes.at(slot).map(|(_, mesh)| mesh);
-        let reshaped = || stale.shapes.iter().filter_map(|&slot| mesh(slot));
-        buffers.faces.reserve(gpu, reshaped().map(Mesh::triangle_count).sum())?;
-        buffers.vertices.reserve(gpu, reshaped().map(|mesh| mesh.positions.len()).sum())?;
-        for &slot in &stale.shapes {
-            let resident = &mut self.slots[slot];
-            buffers.faces.retire(std::mem::take(&mut resident.faces));
-            buffers.vertices.retire(std::mem::take(&mut resident.vertices));
-            if let Some(mesh) = mesh(slot) {
-                resident.bounds =
-                    mesh.positions.iter().fold(Aabb::empty(), |mut bounds, &point| *bounds.extend(point.into()));
-                resident.faces = buffers.faces.allocate(gpu, mesh.triangle_count())?;
-                resident.vertices = buffers.vertices.add(gpu, &vertices(mesh))?;
-            }
-        }
+        self.reshape(gpu, buffers, scene, &stale.shapes)?;
+        self.relight(gpu, buffers, scene, &stale.lights)
+    }
 
+    /// Uploads the vertices of some meshes, and makes room for their faces.
+    fn reshape(&mut self, gpu: &Gpu, buffers: &mut Buffers, scene: &Scene, slots: &[usize]) -> Result<(), Error> {
+        for &slot in slots {
+            buffers.faces.retire(std::mem::take(&mut self.slots[slot].faces));
+            buffers.vertices.retire(std::mem::take(&mut self.slots[slot].vertices));
+        }
+        let meshes: Vec<_> = slots.iter().filter_map(|&slot| Some((slot, scene.meshes.at(slot)?.1))).collect();
+        buffers.faces.reserve(gpu, meshes.iter().map(|(_, mesh)| mesh.triangle_count()).sum())?;
+        buffers.vertices.check_fits(gpu, meshes.iter().map(|(_, mesh)| mesh.positions.len()).sum())?;
+        let vertices: Vec<_> = meshes.par_iter().map(|(_, mesh)| vertices(mesh)).collect();
+        let ranges = buffers.vertices.add_all(gpu, vertices.iter().map(Vec::as_slice))?;
+        for ((slot, mesh), range) in meshes.into_iter().zip(ranges) {
+            let resident = &mut self.slots[slot];
+            resident.bounds =
+                mesh.positions.iter().fold(Aabb::empty(), |mut bounds, &point| *bounds.extend(point.into()));
+            resident.faces = buffers.faces.allocate(gpu, mesh.triangle_count())?;
+            resident.vertices = range;
+        }
+        Ok(())
+    }
+
+    /// Uploads the lights of some meshes, and their faces, which hold the lights' odds.
+    fn relight(&mut self, gpu: &Gpu, buffers: &mut Buffers, scene: &Scene, slots: &[usize]) -> Result<(), Error> {
         for (_, material) in scene.materials.iter().filter(|(_, material)| emission(material) != Vec3::ZERO) {
             if let Some((id, image)) =
                 material.textures.emission.and_then(|t| Some((t.image, scene.images.get(t.image)?)))
@@ -141,21 +152,22 @@ impl Meshes {
                 self.summed_areas.entry(id).or_insert_with(|| SummedArea::new(image));
             }
         }
-        let is_stale = |slot: &usize| stale.lights.binary_search(slot).is_ok();
+        let is_stale = |slot: &usize| slots.binary_search(slot).is_ok();
         let mut work: Vec<_> = self.slots.iter_mut().enumerate().filter(|(slot, _)| is_stale(slot)).collect();
         work.iter_mut().for_each(|(_, resident)| resident.lights.free(buffers));
-        work.par_iter_mut().for_each(|(slot, resident)| match mesh(*slot) {
-            None => resident.lights = LightSet::default(),
-            Some(mesh) => {
-                let mut faces = faces(mesh);
-                resident.lights.rebuild(&lights(mesh, scene, &self.summed_areas), &mut faces);
-                buffers.faces.write(gpu, resident.faces.start, &faces);
-            }
-        });
-        let pending = |which: usize| work.iter().map(|(_, resident)| resident.lights.pending()[which]).sum();
-        buffers.light_nodes.reserve(gpu, pending(0))?;
-        buffers.alias_slots.reserve(gpu, pending(1))?;
-        work.iter_mut().try_for_each(|(_, resident)| resident.lights.upload(gpu, buffers))
+        let rebuild = |(slot, resident): &mut (usize, &mut ResidentMesh)| {
+            let Some((_, mesh)) = scene.meshes.at(*slot) else {
+                resident.lights = LightSet::default();
+                return None;
+            };
+            let mut faces = faces(mesh);
+            resident.lights.rebuild(&lights(mesh, scene, &self.summed_areas), &mut faces);
+            Some((resident.faces.start, faces))
+        };
+        let faces: Vec<_> = work.par_iter_mut().filter_map(rebuild).collect();
+        buffers.faces.write_all(gpu, &faces.iter().map(|(first, faces)| (*first, &faces[..])).collect::<Vec<_>>());
+        drop(faces);
+        LightSet::upload_all(gpu, buffers, work.into_iter().map(|(_, resident)| &mut resident.lights).collect())
     }
 }
 

@@ -87,6 +87,32 @@ impl<T: bytemuck::Pod> Storage<T> {
         Ok(range)
     }
 
+    /// Writes each part at its first item. Neighbours share one transfer, which costs as much as building a small mesh.
+    pub fn write_all(&self, gpu: &Gpu, parts: &[(u32, &[T])]) {
+        let parts: Vec<_> = parts.iter().filter(|(_, items)| !items.is_empty()).collect();
+        for run in parts.chunk_by(|(first, items), (next, _)| first + items.len() as u32 == *next) {
+            let size = wgpu::BufferSize::new(run.iter().map(|(_, items)| size_of_val(*items) as u64).sum());
+            let offset = u64::from(run[0].0) * Self::STRIDE;
+            let Some(mut staging) = size.and_then(|size| gpu.queue().write_buffer_with(&self.buffer, offset, size))
+            else {
+                continue;
+            };
+            for (first, items) in run {
+                let start = (first - run[0].0) as usize * size_of::<T>();
+                staging.slice(start..start + size_of_val(*items)).copy_from_slice(bytemuck::cast_slice(items));
+            }
+        }
+    }
+
+    /// Gives each part a range of its own.
+    pub fn add_all<'a>(&mut self, gpu: &Gpu, parts: impl Iterator<Item = &'a [T]>) -> Result<Vec<Range<u32>>, Error> {
+        let parts: Vec<_> = parts.collect();
+        self.reserve(gpu, parts.iter().map(|items| items.len()).sum())?;
+        let ranges = parts.iter().map(|items| self.allocate(gpu, items.len())).collect::<Result<Vec<_>, _>>()?;
+        self.write_all(gpu, &ranges.iter().map(|range| range.start).zip(parts).collect::<Vec<_>>());
+        Ok(ranges)
+    }
+
     /// Makes `items` the whole content, for a buffer that hands out no ranges.
     pub fn replace_all(&mut self, gpu: &Gpu, items: &[T]) -> Result<(), Error> {
         self.reserve(gpu, items.len())?;

@@ -35,18 +35,19 @@ impl Texels {
         let layer_texels = (LAYER_SIZE[0] * LAYER_SIZE[1]) as usize;
         let most = gpu.device().limits().max_texture_array_layers.min(1024) as usize * layer_texels;
         let advice = "Use fewer or smaller textures";
-        if sources.iter().map(|image| image.texels.len() / 3 * 4).sum::<usize>() > most {
+        let image_texels: usize = sources.iter().map(|image| chain_length(image)).sum();
+        if image_texels > most {
             let cause = format!("they have more than {} million texels", most * 3 / 4_000_000);
             return Err(Error::TooLarge { what: "the textures", cause, advice });
         }
 
-        let chains: Vec<_> = sources.par_iter().zip(&uses).map(|(image, &(_, srgb))| mip_chain(image, srgb)).collect();
-        let mut stream: Vec<[u8; 4]> = Vec::with_capacity(chains.iter().map(Vec::len).sum::<usize>() + layer_texels);
-        let mut images = HashMap::new();
-        for (key, chain) in uses.into_iter().zip(chains) {
-            images.insert(key, stream.len() as u32);
-            stream.extend(chain);
+        let mut stream: Vec<[u8; 4]> = vec![[0; 4]; image_texels];
+        let (mut images, mut chains, mut rest) = (HashMap::new(), Vec::new(), &mut stream[..]);
+        for (key, image) in uses.into_iter().zip(sources) {
+            images.insert(key, (image_texels - rest.len()) as u32);
+            chains.extend(rest.split_off_mut(..chain_length(image)).map(|chain| (image, key.1, chain)));
         }
+        chains.into_par_iter().for_each(|(image, srgb, chain)| fill_mip_chain(image, srgb, chain));
         let mut profiles = HashMap::new();
         for profile in scene.lights.iter().filter_map(|(_, light)| light.profile.as_ref()) {
             profiles.entry(Arc::as_ptr(profile) as usize).or_insert_with(|| {
@@ -56,12 +57,7 @@ impl Texels {
             });
         }
 
-        let rows = stream.len().div_ceil(LAYER_SIZE[0] as usize).max(1) as u32;
-        let (size, layers) = ([LAYER_SIZE[0], rows.min(LAYER_SIZE[1])], rows.div_ceil(LAYER_SIZE[1]));
-        stream.resize((size[0] * size[1]) as usize * layers as usize, [0; 4]);
-        let upload =
-            || gpu.upload_texture("texels", size, Some(layers), wgpu::TextureFormat::R32Uint, stream.as_flattened());
-        Ok(Self { view: gpu.allocate("the textures", advice, upload)?, images, profiles })
+        Ok(Self { view: gpu.allocate("the textures", advice, || upload(gpu, stream))?, images, profiles })
     }
 
     /// Whether every image and profile that the scene uses is here.
@@ -77,6 +73,25 @@ impl Texels {
     pub fn profile(&self, profile: &Arc<LightProfile>) -> Option<&ProfileTexels> {
         self.profiles.get(&(Arc::as_ptr(profile) as usize))
     }
+}
+
+/// Sends a layer at a time, so that the transfers can share their memory.
+fn upload(gpu: &Gpu, mut stream: Vec<[u8; 4]>) -> wgpu::TextureView {
+    let [width, most_rows] = LAYER_SIZE;
+    let rows = stream.len().div_ceil(width as usize).max(1) as u32;
+    stream.resize(rows as usize * width as usize, [0; 4]);
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let (size, layers) = ([width, rows.min(most_rows)], rows.div_ceil(most_rows));
+    let view = gpu.texture("texels", size, Some(layers), wgpu::TextureFormat::R32Uint, usage);
+    for (z, layer) in (0..).zip(stream.chunks((width * most_rows) as usize)) {
+        let target =
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z }, ..view.texture().as_image_copy() };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * width), ..Default::default() };
+        let size = wgpu::Extent3d { width, height: layer.len() as u32 / width, depth_or_array_layers: 1 };
+        gpu.queue().write_texture(target, layer.as_flattened(), layout, size);
+        gpu.queue().submit([]);
+    }
+    view
 }
 
 fn image_uses(scene: &Scene) -> impl Iterator<Item = ImageUse> {
@@ -103,8 +118,18 @@ pub fn srgb_table() -> [f32; 256] {
     })
 }
 
-/// The image, followed by each halving of it down to one texel.
-fn mip_chain(image: &Image, srgb: bool) -> Vec<[u8; 4]> {
+/// The width and height of the image, and of each halving of it down to one texel.
+fn mip_sizes(image: &Image) -> impl Iterator<Item = [usize; 2]> + use<> {
+    let halved = |size: &[usize; 2]| (*size != [1, 1]).then(|| size.map(|side| (side / 2).max(1)));
+    std::iter::successors(Some([image.width as usize, image.height as usize]), halved)
+}
+
+fn chain_length(image: &Image) -> usize {
+    mip_sizes(image).map(|[width, height]| width * height).sum()
+}
+
+/// Lays the image and its halvings end to end.
+fn fill_mip_chain(image: &Image, srgb: bool, mut chain: &mut [[u8; 4]]) {
     const STEPS: f32 = 8191.0;
     let plain: [f32; 256] = std::array::from_fn(|byte| byte as f32 / 255.0);
     let decode = if srgb { srgb_table() } else { plain };
@@ -112,27 +137,37 @@ fn mip_chain(image: &Image, srgb: bool) -> Vec<[u8; 4]> {
     let encode: Vec<_> =
         (0..=STEPS as usize).map(|i| midpoints.partition_point(|&m| m < i as f32 / STEPS) as u8).collect();
 
-    let mut chain = Vec::with_capacity(image.texels.len() / 2 * 3);
-    chain.extend_from_slice(&image.texels);
-    let (mut width, mut height) = (image.width as usize, image.height as usize);
-    while width * height > 1 {
-        let above = chain.len() - width * height;
-        let (half_width, half_height) = ((width / 2).max(1), (height / 2).max(1));
-        for y in 0..half_height {
-            let rows = [2 * y, (2 * y + 1).min(height - 1)].map(|row| above + row * width);
-            for x in 0..half_width {
+    chain[..image.texels.len()].copy_from_slice(&image.texels);
+    for ([width, height], [half_width, half_height]) in mip_sizes(image).zip(mip_sizes(image).skip(1)) {
+        let above;
+        (above, chain) = chain.split_at_mut(width * height);
+        let rows = chain[..half_width * half_height].par_chunks_mut(half_width).with_min_len(64);
+        rows.enumerate().for_each(|(y, row)| {
+            let [top, bottom] = [2 * y, (2 * y + 1).min(height - 1)].map(|row| &above[row * width..][..width]);
+            for (x, texel) in row.iter_mut().enumerate() {
                 let right = (2 * x + 1).min(width - 1);
-                let four =
-                    [chain[rows[0] + 2 * x], chain[rows[0] + right], chain[rows[1] + 2 * x], chain[rows[1] + right]];
+                let four = [top[2 * x], top[right], bottom[2 * x], bottom[right]];
                 let color = |channel: usize| {
                     let sum: f32 = four.iter().map(|texel| decode[usize::from(texel[channel])]).sum();
                     encode[(sum * (0.25 * STEPS) + 0.5) as usize]
                 };
                 let alpha = (four.iter().map(|texel| u32::from(texel[3])).sum::<u32>() + 2) / 4;
-                chain.push([color(0), color(1), color(2), alpha as u8]);
+                *texel = [color(0), color(1), color(2), alpha as u8];
             }
-        }
-        (width, height) = (half_width, half_height);
+        });
     }
-    chain
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_oblong_image_is_halved_down_to_its_mean() {
+        let texels = [0, 20, 100, 120, 40, 60, 140, 160].map(|value| [value; 4]).to_vec();
+        let image = Image { width: 4, height: 2, texels };
+        let mut chain = vec![[0; 4]; chain_length(&image)];
+        fill_mip_chain(&image, false, &mut chain);
+        assert_eq!(chain, [&image.texels[..], &[[30; 4], [130; 4], [80; 4]]].concat());
+    }
 }

@@ -22,7 +22,12 @@ pub fn changes(scene: &Scene, earlier: &Scene) -> Result<(), Error> {
         .and_then(|()| changed(&scene.instances, &earlier.instances).try_for_each(Instance::validate))
         .and_then(|()| changed(&scene.lights, &earlier.lights).try_for_each(Light::validate))
         .map_err(|error| invalid(&error))?;
-    if scene.meshes.iter().flat_map(|(_, mesh)| &mesh.parts).any(|part| scene.materials.get(part.material).is_none()) {
+    let lacks_material = |mesh: &Mesh| mesh.parts.iter().any(|part| scene.materials.get(part.material).is_none());
+    // Only a change of materials can orphan a mesh that was not edited.
+    let materials_changed = !scene.materials.changed_since(&earlier.materials).is_empty();
+    if changed(&scene.meshes, &earlier.meshes).any(lacks_material)
+        || (materials_changed && scene.meshes.iter().any(|(_, mesh)| lacks_material(mesh)))
+    {
         return Err(invalid(&"a mesh uses a material that is not in the scene"));
     }
     Ok(())
