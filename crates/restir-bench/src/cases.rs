@@ -124,6 +124,7 @@ pub const CASES: &[Case] = &[
     flat("Edit one instance", 10_000, "instances", |i| {
         edit(scenes::instances(i.size), |scene, _| scenes::move_first_instance(scene))
     }),
+    flat("Edit one texture", 2, "1K images", |i| edit(scenes::textured(i.size), |scene, _| scenes::repaint(scene))),
     linear("Edit a deforming mesh", 10_000, "triangles", |i| edit(scenes::one_mesh(i.size), scenes::deform)),
     flat("Frame of point lights", 1000, "lamps", |i| frame(scenes::points(i.size))),
     flat("Frame of spot lights", 1000, "lamps", |i| frame(lamps(i.size, scenes::spot()))),
@@ -136,6 +137,7 @@ pub const CASES: &[Case] = &[
     flat("Frame of an environment", 1 << 17, "texels", |i| frame(scenes::sky(i.size))),
     linear("Frame of cut-out foliage", 5000, "leaves", |i| frame(scenes::foliage(i.size))),
     linear("Frame of overlapping one-off instances", 500, "meshes", |i| frame(scenes::rods(i.size))),
+    linear("Frame of those merged into one mesh", 500, "shapes", |i| frame(scenes::merged(scenes::rods(i.size)))),
     linear("Frame of a still", 160 * 144, "pixels", |i| sized_frame(i, Settings::still, false)),
     linear("Frame in real time", 160 * 144, "pixels", |i| sized_frame(i, Settings::realtime, false)),
     linear("Frame in real time, denoised", 160 * 144, "pixels", |i| sized_frame(i, Settings::realtime, true)),

@@ -96,6 +96,13 @@ pub fn move_first_instance(scene: &mut Scene) {
     }
 }
 
+/// Changes a texel of the first image.
+pub fn repaint(scene: &mut Scene) {
+    if let Some(image) = scene.images.at(0).map(|(id, _)| id).and_then(|id| scene.images.get_mut(id)) {
+        image.texels[0][0] ^= 1;
+    }
+}
+
 /// Sends a wave through the last mesh.
 pub fn deform(scene: &mut Scene, step: usize) {
     if let Some(mesh) = scene.meshes.iter().last().map(|(id, _)| id).and_then(|id| scene.meshes.get_mut(id)) {
@@ -155,6 +162,25 @@ pub fn rods(count: usize) -> Scene {
     scene
 }
 
+/// Adds a placed copy of a mesh's positions, texture coordinates and triangles to a mesh of one part.
+fn append(whole: &mut Mesh, mesh: &Mesh, transform: Affine3A) {
+    let first = whole.positions.len() as u32;
+    whole.parts[0].triangles.extend(mesh.parts[0].triangles.iter().map(|face| face.map(|corner| first + corner)));
+    whole.positions.extend(mesh.positions.iter().map(|&corner| transform.transform_point3(corner)));
+    whole.uvs[0].extend(&mesh.uvs[0]);
+}
+
+/// All of a scene's instances as one mesh.
+pub fn merged(mut scene: Scene) -> Scene {
+    let mut whole = Mesh::new(Vec::new(), Vec::new(), plastic(&mut scene));
+    let (meshes, instances) = (std::mem::take(&mut scene.meshes), std::mem::take(&mut scene.instances));
+    for (_, instance) in instances.iter() {
+        meshes.get(instance.mesh).into_iter().for_each(|mesh| append(&mut whole, mesh, instance.world_from_mesh));
+    }
+    place(&mut scene, whole, Affine3A::IDENTITY);
+    scene
+}
+
 /// One mesh of leaves, each cut out of a card by its texture.
 pub fn foliage(leaves: usize) -> Scene {
     let (mut scene, mut rng) = (points(10), rng());
@@ -167,12 +193,7 @@ pub fn foliage(leaves: usize) -> Scene {
     leaf.textures.base_color = Some(Texture::new(scene.images.add(image)));
     let material = scene.materials.add(leaf);
     let (card, mut mesh) = (Mesh::rectangle(Vec2::splat(0.5), material), Mesh::new(Vec::new(), Vec::new(), material));
-    for at in places(leaves) {
-        let (first, transform) = (mesh.positions.len() as u32, turned(&mut rng, at));
-        mesh.parts[0].triangles.extend(card.parts[0].triangles.iter().map(|face| face.map(|corner| first + corner)));
-        mesh.positions.extend(card.positions.iter().map(|&corner| transform.transform_point3(corner)));
-        mesh.uvs[0].extend(&card.uvs[0]);
-    }
+    places(leaves).for_each(|at| append(&mut mesh, &card, turned(&mut rng, at)));
     place(&mut scene, mesh, Affine3A::IDENTITY);
     scene
 }
