@@ -22,7 +22,8 @@ struct Game {
     courtyard: Courtyard,
     scene: GpuScene,
     view: View,
-    start: Instant,
+    last_frame: Instant,
+    seconds: f32,
 }
 
 impl Game {
@@ -44,8 +45,19 @@ impl Game {
         let mut settings = Settings::realtime(1, 1);
         settings.denoise = true;
         let view = View::new(&gpu, settings)?;
-        let start = Instant::now();
-        Ok(Self { window, surface, configuration, is_configured: false, gpu, courtyard, scene, view, start })
+        let (last_frame, seconds) = (Instant::now(), 0.0);
+        Ok(Self {
+            window,
+            surface,
+            configuration,
+            is_configured: false,
+            gpu,
+            courtyard,
+            scene,
+            view,
+            last_frame,
+            seconds,
+        })
     }
 
     /// The texture to draw in, unless the window has none just now.
@@ -69,8 +81,11 @@ impl Game {
     }
 
     fn draw(&mut self, target: wgpu::SurfaceTexture) -> Result<()> {
+        // On a slow adapter the game slows down, rather than jumping.
+        self.seconds += self.last_frame.elapsed().as_secs_f32().min(1.0 / 30.0);
+        self.last_frame = Instant::now();
         // Edit the scene, then update once: the view keeps its history across one update.
-        self.courtyard.pose(self.start.elapsed().as_secs_f32());
+        self.courtyard.pose(self.seconds);
         self.scene.update(&self.courtyard.scene)?;
 
         let camera = Camera::look_at(Courtyard::EYE, Courtyard::TARGET, Courtyard::FOV_RADIANS);
