@@ -86,23 +86,13 @@ fn decode_exr(bytes: &[u8]) -> Result<EnvironmentMap> {
     let reader = exr::prelude::read().no_deep_data().largest_resolution_level();
     if has("R") {
         let reader = reader.rgb_channels(black_map, |map, at, (r, g, b)| set_texel(map, at, [r, g, b]));
-        Ok(reader
-            .first_valid_layer()
-            .all_attributes()
-            .from_buffered(Cursor::new(bytes))?
-            .layer_data
-            .channel_data
-            .pixels)
+        let image = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes))?;
+        Ok(image.layer_data.channel_data.pixels)
     } else if has("Y") {
         let reader = reader.specific_channels().required("Y");
         let reader = reader.collect_pixels(black_map, |map, at, (grey,)| set_texel(map, at, [grey; 3]));
-        Ok(reader
-            .first_valid_layer()
-            .all_attributes()
-            .from_buffered(Cursor::new(bytes))?
-            .layer_data
-            .channel_data
-            .pixels)
+        let image = reader.first_valid_layer().all_attributes().from_buffered(Cursor::new(bytes))?;
+        Ok(image.layer_data.channel_data.pixels)
     } else {
         Err("it has neither R, G and B channels nor a Y channel".into())
     }

@@ -2,13 +2,11 @@
 
 use super::{
     patches::SurfaceSampler,
-    surface::{Bounds, bounds_of},
+    surface::{Bounds, bounds_of, is_on_rim},
 };
 use crate::Scene;
 use glam::{Vec3, Vec3Swizzles};
 
-/// The share of the scene's width, on each side, that counts as its rim.
-const RIM: f32 = 0.1;
 /// The thickest ground, and the thickest that is a mere sheet, as shares of its width.
 const THICKEST_SLAB: f32 = 0.05;
 const THICKEST_SHEET: f32 = 1e-4;
@@ -23,9 +21,8 @@ pub(super) fn subject_on_ground<Points: Iterator<Item = Vec3>>(
     points: impl Fn() -> Points,
     (low, high): Bounds,
 ) -> Option<Vec<Vec3>> {
-    let (center, size) = (low.midpoint(high).xz(), (high - low).xz());
-    let on_rim = |point: &Vec3| (point.xz() - center).abs().cmpge((0.5 - RIM) * size).any();
-    let (rim_low, rim_high) = bounds_of(points().filter(on_rim))?;
+    let size = (high - low).xz();
+    let (rim_low, rim_high) = bounds_of(points().filter(|&point| is_on_rim(point, (low, high))))?;
     let thickness = (rim_high.y - rim_low.y) / size.min_element();
     if thickness.is_nan() || thickness > THICKEST_SLAB {
         return None;

@@ -25,6 +25,10 @@ impl Patch {
         self.diffuse_albedo + self.metal_albedo
     }
 
+    pub fn is_upright(&self) -> bool {
+        self.normal.y.abs() < 0.05
+    }
+
     pub fn is_level(&self) -> bool {
         self.normal.y.abs() > 0.99
     }
@@ -33,7 +37,7 @@ impl Patch {
 /// Whether a surface is mostly floors, ceilings and upright walls, with a fair share of each kind.
 pub(super) fn is_building(patches: &[Patch]) -> bool {
     let share = |is: fn(&&Patch) -> bool| patches.iter().filter(is).count() as f32 / patches.len() as f32;
-    let (level, upright) = (share(|patch| patch.is_level()), share(|patch| patch.normal.y.abs() < 0.05));
+    let (level, upright) = (share(|patch| patch.is_level()), share(|patch| patch.is_upright()));
     level > 0.1 && upright > 0.2 && level + upright > 0.7
 }
 

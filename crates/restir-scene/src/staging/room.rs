@@ -7,7 +7,7 @@ use super::{
     patches::{Patch, SurfaceSampler, is_building},
     probe::{Face, Probe},
     studio::direction_at,
-    surface::Bounds,
+    surface::{Bounds, is_on_rim},
 };
 use crate::{Camera, Scene};
 use glam::{Vec2, Vec3};
@@ -32,7 +32,7 @@ pub(super) fn better_view(scene: &Scene, (low, high): Bounds, usual: Vec3, aspec
         return None;
     }
     let patches = SurfaceSampler::new(scene).sample(TARGETS as u32, |_| 1.0);
-    if !is_building(&patches) {
+    if !is_building(&patches) || !has_outer_walls(&patches, (low, high)) {
         return None;
     }
     let room = Room { probe: Probe::new(scene, (low, high))?, diagonal: low.distance(high) };
@@ -55,6 +55,13 @@ pub(super) fn better_view(scene: &Scene, (low, high): Bounds, usual: Vec3, aspec
         }
     }
     (best_shown > CLEARLY_BETTER * shown(usual)).then_some(View::From(best))
+}
+
+/// Whether there is half a wall's worth of upright surface at the sides of the box. Machines are square-built too.
+fn has_outer_walls(patches: &[Patch], (low, high): Bounds) -> bool {
+    let size = high - low;
+    let outer = patches.iter().filter(|patch| patch.is_upright() && is_on_rim(patch.position, (low, high)));
+    outer.map(|patch| patch.area).sum::<f32>() > 0.5 * size.y * size.x.min(size.z)
 }
 
 /// The first item with the highest score.

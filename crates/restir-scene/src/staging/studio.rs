@@ -9,14 +9,16 @@ use std::f32::consts::{PI, TAU};
 /// Where a camera sees it, it is well below the 0.3 that glTF's default material, a rough metal, shows here.
 const BACKDROP: [f32; 9] = [0.6, 0.58, 0.48, 0.14, 0.085, 0.075, 0.07, 0.07, 0.07];
 
-/// They stay above the horizon or behind a framing camera, so that they show only as reflections.
-const SOFT_BOXES: [SoftBox; 4] = [
+/// The added radiance straight behind the usual camera, which is what metals show. It has no edge, since a camera on
+/// another side sees it.
+const FRONT_GLOW: f32 = 0.5;
+
+/// They stay above what a framing camera sees, so that they show only as reflections.
+const SOFT_BOXES: [SoftBox; 3] = [
     // Key, from the front left.
     SoftBox { azimuth_degrees: -25.0, elevation_degrees: 42.0, half_size: Vec2::new(0.34, 0.26), radiance: 8.0 },
     // Fill, from the right.
-    SoftBox { azimuth_degrees: 85.0, elevation_degrees: 18.0, half_size: Vec2::new(0.22, 0.42), radiance: 2.2 },
-    // A wide reflector behind the camera, which is what metals show.
-    SoftBox { azimuth_degrees: 15.0, elevation_degrees: 0.0, half_size: Vec2::new(1.6, 0.9), radiance: 0.35 },
+    SoftBox { azimuth_degrees: 85.0, elevation_degrees: 36.0, half_size: Vec2::new(0.34, 0.28), radiance: 2.2 },
     // Rim, from high behind.
     SoftBox { azimuth_degrees: 170.0, elevation_degrees: 52.0, half_size: Vec2::new(0.5, 0.12), radiance: 5.0 },
 ];
@@ -53,7 +55,7 @@ impl Environment {
         let backdrop = BACKDROP.map(Vec3::splat);
         Self::new(paint(256, 128, |direction| {
             let lamps = boxes.iter().map(|(frame, soft_box)| soft_box.radiance(frame.transform_vector3(direction)));
-            blend_down(&backdrop, direction) + lamps.sum::<f32>()
+            blend_down(&backdrop, direction) + FRONT_GLOW * direction.z.max(0.0).powi(2) + lamps.sum::<f32>()
         }))
     }
 

@@ -1,13 +1,18 @@
 //! Measures of a scene's surface.
 
 use crate::{Instance, Mesh, Scene};
-use glam::{Affine3A, Mat3, Vec3};
+use glam::{Affine3A, Mat3, Vec3, Vec3Swizzles};
 
 /// The lowest and highest corners of a box.
 pub(super) type Bounds = (Vec3, Vec3);
 
 pub(super) fn bounds_of(points: impl Iterator<Item = Vec3>) -> Option<Bounds> {
     points.map(|point| (point, point)).reduce(|(low, high), (point, _)| (low.min(point), high.max(point)))
+}
+
+/// Whether a point is in the outer tenth of a box, seen from above.
+pub(super) fn is_on_rim(point: Vec3, (low, high): Bounds) -> bool {
+    (point - low.midpoint(high)).xz().abs().cmpge(0.4 * (high - low).xz()).any()
 }
 
 /// Every instance whose mesh exists, with that mesh.

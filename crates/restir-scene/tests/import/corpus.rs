@@ -3,8 +3,23 @@
 use restir_scene::Scene;
 use std::path::Path;
 
+/// Models with emitters, by part of their path, and whether they need the studio all the same.
+const STUDIO: [(&str, bool); 11] = [
+    ("AnisotropyBarnLamp", true),
+    ("LittlestTokyo", true),
+    ("SpecGlossVsMetalRough", true),
+    ("TextureEncodingTest", true),
+    ("TransmissionTest", true),
+    ("space_exploration", true),
+    ("EmissiveStrengthTest", false),
+    ("cornell-box", false),
+    ("love-neon-sign", false),
+    ("night_default", false),
+    ("room-transformed", false),
+];
+
 #[test]
-fn every_model_has_the_triangles_that_its_catalogue_says() {
+fn every_model_has_the_triangles_that_its_catalogue_says_and_suitable_light() {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
     let Ok(catalogue) = std::fs::read_to_string(corpus.join("README.md")) else {
         eprintln!("no corpus at {}", corpus.display());
@@ -22,6 +37,10 @@ fn every_model_has_the_triangles_that_its_catalogue_says() {
             warning("dropped-triangles").map_or(0, |w| w.message.rsplit(' ').next().unwrap().parse().unwrap());
         assert_eq!(scene.triangle_count() + dropped, count.replace(',', "").parse::<u64>().unwrap(), "{name}");
         assert_eq!(warning("missing-texture"), None);
+        assert_eq!(warning("toon-outlines").is_some(), name.contains("LittlestTokyo"), "{name}");
+        if let Some(&(_, needed)) = STUDIO.iter().find(|(part, _)| name.contains(part)) {
+            assert_eq!(scene.needs_studio_lighting(), needed, "{name}");
+        }
         scene.set_time(scene.duration() / 2.0);
         scene.validate().unwrap();
         checked += 1;

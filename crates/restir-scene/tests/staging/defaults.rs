@@ -96,6 +96,13 @@ fn the_camera_goes_round_walls_that_hide_the_contents() {
         { type = 'box', size = [4, 3, 0.1], at = [0, 1.5, 2] }, { type = 'box', size = [0.1, 3, 4], at = [2, 1.5, 0] }]",
     );
     assert!(direction.x < 0.01 && direction.z < 0.01, "{direction}");
+
+    // A cabinet with its works at the back has no outer walls, and keeps its front.
+    let direction = view_direction(
+        "shape = [{ type = 'box', size = [8, 0.1, 8] }, { type = 'box', size = [4, 3, 4], at = [0, 1.5, 0] },
+        { type = 'sphere', radius = 0.3, at = [-1, 1, -2.4] }]",
+    );
+    assert!(direction.z > 0.5, "{direction}");
 }
 
 proptest! {

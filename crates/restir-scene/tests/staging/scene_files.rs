@@ -156,3 +156,21 @@ fn settings_are_read_from_files_as_people_save_them() {
         assert_eq!(scene.environment.unwrap().scale, Vec3::new(1.0, 0.5, 0.0));
     }
 }
+
+#[test]
+fn textures_are_read_by_content_and_held_to_the_limits() {
+    let open = |picture: &[u8]| {
+        let text = b"material.wood.color_texture = 'wood.jpg'\nshape = { type = 'box', size = 1, material = 'wood' }";
+        let folder = crate::folder_with(&[("scene.toml", text), ("wood.jpg", picture)]);
+        restir_scene::Scene::open(folder.path().join("scene.toml")).map_err(|error| error.to_string())
+    };
+    let png = |width| {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        let image = image::RgbaImage::from_pixel(width, 1, [1, 2, 3, 4].into());
+        image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+        bytes.into_inner()
+    };
+    assert_eq!(open(&png(2)).unwrap().images.at(0).unwrap().1.texels, [[1, 2, 3, 4]; 2]);
+    assert!(open(&png(16_385)).unwrap_err().contains("more than the limit of 16384"));
+    assert!(open(b"text").unwrap_err().contains("wood.jpg: not a picture"));
+}
