@@ -14,7 +14,7 @@ use restir::{
 use std::{
     path::PathBuf,
     sync::{Arc, mpsc::Sender},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 /// A scene as it was loaded.
@@ -132,6 +132,7 @@ pub struct Frame {
     pub pass_ms: Vec<(&'static str, f32)>,
     pub gpu_bytes: u64,
     pub lights: u64,
+    pub made_at: Instant,
 }
 
 impl Frame {

@@ -70,7 +70,7 @@ impl Navigator {
         -Vec3::from(self.camera.world_from_camera.z_axis)
     }
 
-    fn pivot(&self) -> Vec3 {
+    pub fn pivot(&self) -> Vec3 {
         self.eye() + self.forward() * self.distance
     }
 
@@ -190,6 +190,12 @@ pub fn projector(camera: &Camera, [width, height]: [u32; 2]) -> impl Fn(Vec3) ->
     }
 }
 
+/// The point at a depth that a camera sees at a place: the reverse of [`projector`].
+pub fn unproject(camera: &Camera, [width, height]: [u32; 2], at: Vec2, depth: f32) -> Vec3 {
+    let span = Vec2::new(width as f32 / height as f32, -1.0) * height_at(camera, depth);
+    without_scale(camera.world_from_camera).transform_point3(((at - 0.5) * span).extend(-depth))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -211,6 +217,13 @@ mod tests {
         }
         assert!(navigator.eye().abs_diff_eq(7.0 * Vec3::Y, 1e-3), "{}", navigator.eye());
         assert!(navigator.pivot().abs_diff_eq(Vec3::ZERO, 1e-3));
+    }
+
+    #[test]
+    fn unprojecting_undoes_projecting() {
+        let (camera, point) = (navigator().camera, Vec3::new(1.0, -0.5, 0.25));
+        let (at, depth) = projector(&camera, [200, 100])(point).unwrap();
+        assert!(unproject(&camera, [200, 100], at, depth).abs_diff_eq(point, 1e-5));
     }
 
     #[test]

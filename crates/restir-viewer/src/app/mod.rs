@@ -55,6 +55,7 @@ pub struct Session {
     /// The latest, which after a reload may still be of the scene before.
     pub frame: Option<Box<Frame>>,
     pub times: VecDeque<Times>,
+    pub opened_at: Instant,
     sent: Option<Arc<Request>>,
 }
 
@@ -172,6 +173,7 @@ impl Session {
             selected: None,
             frame: None,
             times: VecDeque::new(),
+            opened_at: Instant::now(),
             sent: None,
             stage,
         }

@@ -2,7 +2,7 @@
 
 use super::Hardware;
 use crate::screen::Alarm;
-use restir::{Error, Gpu, wgpu};
+use restir::{Error, Gpu, shaders::Shaders, wgpu};
 
 pub struct Device {
     pub gpu: Gpu,
@@ -16,10 +16,10 @@ pub struct Failure {
 }
 
 impl Device {
-    pub fn open(hardware: &Hardware) -> Result<Self, Error> {
+    pub fn open(hardware: &Hardware, shaders: Shaders) -> Result<Self, Error> {
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let adapter = Gpu::choose_adapter(&instance, hardware.adapter.as_deref())?;
-        let gpu = Gpu::open(&adapter, hardware.rays)?;
+        let gpu = Gpu::open(&adapter, hardware.rays)?.with_shaders(shaders);
         Ok(Self { alarm: Alarm::new(gpu.device()), gpu, info: adapter.get_info() })
     }
 

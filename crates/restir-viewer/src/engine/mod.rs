@@ -14,7 +14,7 @@ use crate::{
     messages::{News, Order, Request, Stage, Tell, Trouble},
 };
 use device::{Device, Failure};
-use restir::{Rays, shaders::Shaders};
+use restir::{Gpu, Rays, shaders::Shaders};
 use std::{
     sync::{
         Arc,
@@ -40,8 +40,8 @@ pub struct Hardware {
 pub struct Engine {
     hardware: Hardware,
     device: Device,
-    /// Those that replaced the built-in ones.
-    shaders: Option<Shaders>,
+    /// The last that compiled.
+    shaders: Shaders,
     stage: Option<Arc<Stage>>,
     /// Absent until there is a scene, and after the device is lost.
     studio: Option<Studio>,
@@ -56,9 +56,9 @@ pub struct Engine {
 impl Engine {
     pub fn new(hardware: Hardware, tell: Tell) -> Result<Self, restir::Error> {
         Ok(Self {
-            device: Device::open(&hardware)?,
+            device: Device::open(&hardware, Shaders::default())?,
             hardware,
-            shaders: None,
+            shaders: Shaders::default(),
             stage: None,
             studio: None,
             request: None,
@@ -137,12 +137,11 @@ impl Engine {
         }
     }
 
-    fn build(&self, stage: &Arc<Stage>, shaders: Option<&Shaders>) -> Result<Studio, Failure> {
-        let gpu = shaders.map_or(self.device.gpu.clone(), |shaders| self.device.gpu.with_shaders(shaders.clone()));
+    fn build(&self, stage: &Arc<Stage>, gpu: &Gpu) -> Result<Studio, Failure> {
         let busy = |doing: String| (self.tell)(News::Busy(Some(doing)));
         let studio = self.device.attempt(|| {
             busy(format!("Preparing the rays and lights of {}", scene_name(stage.path.as_deref())));
-            let studio = Studio::new(&gpu, stage, &self.hardware, self.device.is_slow())?;
+            let studio = Studio::new(gpu, stage, &self.hardware, self.device.is_slow())?;
             busy("Compiling shaders".into());
             studio.warm_up().map(|()| studio)
         });
@@ -151,7 +150,7 @@ impl Engine {
     }
 
     fn open(&mut self, stage: Arc<Stage>) -> bool {
-        match self.build(&stage, self.shaders.as_ref()) {
+        match self.build(&stage, &self.device.gpu) {
             Ok(studio) => {
                 (self.studio, self.stage, self.request) = (Some(studio), Some(stage.clone()), None);
                 (self.tell)(News::Opened(stage));
@@ -167,9 +166,11 @@ impl Engine {
 
     fn use_shaders(&mut self, shaders: Shaders) {
         let Some(stage) = &self.stage else { return };
-        match self.build(stage, Some(&shaders)) {
+        let gpu = self.device.gpu.with_shaders(shaders.clone());
+        match self.build(stage, &gpu) {
             Ok(studio) => {
-                (self.studio, self.shaders, self.stuck) = (Some(studio), Some(shaders), false);
+                self.device.gpu = gpu;
+                (self.studio, self.shaders, self.stuck) = (Some(studio), shaders, false);
                 (self.tell)(News::Mended(Trouble::Shaders));
                 (self.tell)(News::Notice("Reloaded the shaders".into()));
             }
@@ -179,7 +180,7 @@ impl Engine {
 
     fn step(&mut self) {
         let Some(request) = self.request.clone() else { return };
-        let studio = self.studio.take().map_or_else(|| self.build(&request.stage, self.shaders.as_ref()), Ok);
+        let studio = self.studio.take().map_or_else(|| self.build(&request.stage, &self.device.gpu), Ok);
         let stepped = studio.and_then(|studio| {
             let studio = self.studio.insert(studio);
             self.device.attempt(|| studio.step(&request))
@@ -199,7 +200,7 @@ impl Engine {
         if failure.device_lost {
             self.studio = None;
             self.recoveries += 1;
-            match Device::open(&self.hardware) {
+            match Device::open(&self.hardware, self.shaders.clone()) {
                 Ok(device) => self.device = device,
                 Err(error) => failure.message = format!("{}; then {error}", failure.message),
             }

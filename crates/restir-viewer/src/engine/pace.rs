@@ -21,17 +21,22 @@ impl Pace {
         self.costs = [self.costs[1], self.costs[2], seconds / (width * height) as f32];
     }
 
+    /// What a frame should take.
+    pub fn seconds(&self, [width, height]: [u32; 2]) -> f32 {
+        // The least cost, since a frame that compiles or learns afresh says nothing of the next.
+        self.costs.into_iter().fold(f32::INFINITY, f32::min) * (width * height) as f32
+    }
+
     /// The size at which a frame should take no longer than `budget_seconds`.
     pub fn size(&mut self, full: [u32; 2], budget_seconds: f32) -> [u32; 2] {
-        // The least of them, since a frame that compiles or learns afresh says nothing of the next.
-        let cost = self.costs.into_iter().fold(f32::INFINITY, f32::min);
+        let cost = self.seconds([1, 1]);
         let pixels = |divisor: f32| (full[0] * full[1]) as f32 / (divisor * divisor);
         let allowed = DIVISORS.into_iter().filter(|&divisor| divisor == 1.0 || pixels(divisor) >= FEWEST_PIXELS);
         let fits = |&divisor: &f32| {
             let leeway = if divisor == self.divisor { 1.5 } else { 1.0 };
             cost * pixels(divisor) <= budget_seconds * leeway
         };
-        self.divisor = allowed.clone().find(fits).or(allowed.rev().next()).unwrap_or(1.0);
+        self.divisor = allowed.clone().find(fits).or(allowed.clone().next_back()).unwrap_or(1.0);
         full.map(|side| (side as f32 / self.divisor).ceil() as u32)
     }
 }

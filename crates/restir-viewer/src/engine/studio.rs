@@ -15,8 +15,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// How long everything must hold still to count as at rest. The notches of a wheel come closer together than this.
-const SETTLING: Duration = Duration::from_millis(250);
+/// How long everything must hold still to count as at rest: the longer, the slower a full frame is, since that cannot
+/// be interrupted. The notches of a wheel come closer together than the least.
+const SETTLING_SECONDS: [f32; 2] = [0.25, 1.0];
 /// What a frame may take while the camera moves, and while only the scene does.
 const STEERING_SECONDS: f32 = 1.0 / 25.0;
 const WATCHING_SECONDS: f32 = 1.0 / 8.0;
@@ -66,11 +67,12 @@ impl Studio {
         })
     }
 
-    /// Renders a pixel in each mode, since some drivers finish compiling only when a pass first runs.
+    /// Renders a few pixels in each mode, since some drivers finish compiling only when a pass first runs. Lavapipe
+    /// has other code for sides that are powers of two, as 1 is.
     pub fn warm_up(&self) -> Result<(), Error> {
         let controls = Controls::new(&self.stage.staged);
         [Mode::Realtime, Mode::Still].into_iter().try_for_each(|mode| {
-            let mut side = Side::new(&self.gpu, controls.settings(mode, [1, 1]))?;
+            let mut side = Side::new(&self.gpu, controls.settings(mode, [3, 3]))?;
             side.render(&self.resident, &self.camera)?;
             side.read()?;
             pick::surface(&side.view, &self.resident, Vec2::ZERO).map(drop)
@@ -98,7 +100,8 @@ impl Studio {
         let is_new = self.shown.as_ref() != Some(request);
         let controls = &request.controls;
         if self.follow(request)? {
-            let budget = if self.steered_at.elapsed() < 4 * SETTLING { STEERING_SECONDS } else { WATCHING_SECONDS };
+            let steering = self.steered_at.elapsed().as_secs_f32() < 2.0 * SETTLING_SECONDS[1];
+            let budget = if steering { STEERING_SECONDS } else { WATCHING_SECONDS };
             let size = if controls.lower_resolution { self.pace.size(request.size, budget) } else { request.size };
             self.rest = None;
             self.arrange(controls.sides(Mode::Realtime, size))?;
@@ -157,7 +160,8 @@ impl Studio {
         if steered || changed {
             self.moved_at = now;
         }
-        Ok(now - self.moved_at < SETTLING)
+        let settling = self.pace.seconds(request.size).clamp(SETTLING_SECONDS[0], SETTLING_SECONDS[1]);
+        Ok((now - self.moved_at).as_secs_f32() < settling)
     }
 
     /// Gives each side its settings. If one must start again then all do, so that the split is fair.
@@ -216,6 +220,7 @@ impl Studio {
             pass_ms: times[0].passes.iter().map(|&(name, milliseconds)| (name, mean(milliseconds))).collect(),
             gpu_bytes: self.resident.gpu_bytes() + self.sides.iter().map(|side| side.view.gpu_bytes()).sum::<u64>(),
             lights: self.resident.light_count(),
+            made_at: self.shown_at,
         })
     }
 

@@ -48,10 +48,7 @@ impl Browser {
         if !field.has_focus() {
             field.request_focus();
         }
-        let mut chosen = self.entries(ui, (room.y - 200.0).clamp(20.0, 280.0));
-        if ui.input(|input| input.key_pressed(Key::Enter)) && !self.typed.is_empty() {
-            chosen = Some(self.folder.join(&self.typed));
-        }
+        let chosen = self.entries(ui, (room.y - 200.0).clamp(20.0, 280.0));
         ui.separator();
         let buttons = ui.horizontal(|ui| {
             let cancelled = ui.button("Cancel").clicked().then_some(Outcome::Cancel);
@@ -60,7 +57,7 @@ impl Browser {
         buttons.inner.or_else(|| self.choose(chosen?))
     }
 
-    /// Returns the one that was clicked.
+    /// Returns the one that was clicked. Enter takes what was typed, or else the first name that holds it.
     fn entries(&self, ui: &mut Ui, height: f32) -> Option<PathBuf> {
         let entries = self.entries.as_ref().map_err(|message| ui.colored_label(theme::BAD, message));
         let named = entries.into_iter().flatten().map(|(is_file, path)| {
@@ -83,6 +80,10 @@ impl Browser {
                 }
             });
         });
+        if ui.input(|input| input.key_pressed(Key::Enter)) && !typed.is_empty() {
+            let path = self.folder.join(&self.typed);
+            clicked = Some(rows.first().filter(|_| !path.exists()).map_or(path, |row| row.1.to_owned()));
+        }
         clicked
     }
 }

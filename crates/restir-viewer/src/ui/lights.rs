@@ -42,7 +42,10 @@ pub fn editor(context: &Context, area: Rect, app: &mut App) {
     let Some((emitter, before)) = session.selected.and_then(|it| Some((it, session.glow(it)?))) else { return };
     let scene = &session.stage.staged.scene;
     let (mut glow, mut undone) = (before, false);
-    let card = Area::new(egui::Id::unique("light")).default_pos(area.min + vec2(12.0, 12.0)).fade_in(false);
+    let card = Area::new(egui::Id::unique("light"))
+        .default_pos(area.min + vec2(12.0, 12.0))
+        .default_size([320.0, 100.0])
+        .fade_in(false);
     card.show(context, |ui| {
         theme::card().show(ui, |ui| {
             ui.set_width(290.0);

@@ -16,6 +16,9 @@ pub fn show(context: &Context, area: Rect, app: &mut App) {
     } else if let Some((doing, since)) = &app.busy {
         let anchor = if app.session.is_some() { Align2::CENTER_TOP } else { Align2::CENTER_CENTER };
         float(context, area, card(Id::unique("busy"), anchor), |ui| progress(ui, doing, since.elapsed()));
+    } else if let Some(session) = app.session.as_ref().filter(|it| it.frame.is_none() && app.troubles.is_empty()) {
+        let waited = session.opened_at.elapsed();
+        float(context, area, card(Id::unique("busy"), Align2::CENTER_CENTER), |ui| progress(ui, "Rendering", waited));
     }
     if !app.troubles.is_empty() {
         float(context, area, card(Id::unique(&app.troubles), Align2::CENTER_BOTTOM), |ui| troubles(ui, app));

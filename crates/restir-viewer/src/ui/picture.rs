@@ -6,19 +6,24 @@ use crate::{
     edits::Emitter,
     messages::{Frame, Order},
     names::Named,
-    navigator::projector,
+    navigator::{Navigator, projector, unproject},
 };
 use egui::{
-    Align2, Color32, ColorImage, Context, CursorIcon, FontId, Id, PointerButton, Pos2, Rect, Sense, Stroke,
-    TextureHandle, TextureOptions, Ui, pos2, vec2,
+    Align2, Color32, ColorImage, Context, CursorIcon, FontId, Id, Mesh, PointerButton, Pos2, Rect, Sense, Stroke,
+    TextureHandle, TextureOptions, Ui, epaint::Vertex, pos2, vec2,
 };
-use restir::{LightShape, Show, glam::Vec2};
+use restir::{
+    Camera, LightShape, Show,
+    glam::{Vec2, Vec3},
+};
 use std::sync::Arc;
 
 /// How near to a lamp a click must be.
 const REACH_POINTS: f32 = 12.0;
 /// More would hide the picture, and slow the panels.
 const MOST_MARKS: usize = 2000;
+/// Frames this far apart are worth anticipating.
+const SLOW_FRAME_MS: f32 = 200.0;
 
 /// Returns where the picture is.
 pub fn show(ui: &mut Ui, app: &mut App) -> Rect {
@@ -30,8 +35,9 @@ pub fn show(ui: &mut Ui, app: &mut App) -> Rect {
 
     let mut handle = Rect::NOTHING;
     if let Some(frame) = &session.frame {
-        let shown = draw(ui, area, frame, app.layout.split);
-        mark_lamps(ui, shown, frame, session.selected, app.layout.mark_lamps);
+        let shown = draw(ui, area, frame, &session.navigator, app.layout.split);
+        let camera = if session.navigator.moved { &session.navigator.camera } else { &frame.camera };
+        mark_lamps(ui, shown, frame, camera, session.selected, app.layout.mark_lamps);
         if frame.pictures.len() > 1 {
             handle = split(ui, area, session, &mut app.layout.split);
         }
@@ -57,16 +63,48 @@ pub fn show(ui: &mut Ui, app: &mut App) -> Rect {
 }
 
 /// Returns the rectangle that the whole picture covers. One of another shape, as during a resize, keeps its own.
-fn draw(ui: &Ui, area: Rect, frame: &Frame, split: f32) -> Rect {
+fn draw(ui: &Ui, area: Rect, frame: &Frame, navigator: &Navigator, split: f32) -> Rect {
     let [width, height] = frame.request.size.map(|side| side as f32);
     let shown = Rect::from_center_size(area.center(), vec2(area.height() * width / height, area.height()));
+    let sheet = poster(shown, frame, navigator).unwrap_or_else(|| {
+        let mut flat = Mesh::default();
+        flat.add_rect_with_uv(shown, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
+        flat
+    });
     let divide = area.lerp_inside([split, 0.0]).x;
     let parts = [if frame.pictures.len() > 1 { area.with_max_x(divide) } else { area }, area.with_min_x(divide)];
     for (side, (picture, part)) in frame.pictures.iter().zip(parts).enumerate() {
-        let whole = Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0));
-        ui.painter_at(part).image(texture(ui.ctx(), side, picture), shown, whole, Color32::WHITE);
+        ui.painter_at(part).add(Mesh { texture_id: texture(ui.ctx(), side, picture), ..sheet.clone() });
     }
     shown
+}
+
+/// A slow frame's picture as a poster, standing where it was taken and seen from where the camera is now. It answers
+/// the hand at once, while the next frame is on its way.
+fn poster(shown: Rect, frame: &Frame, navigator: &Navigator) -> Option<Mesh> {
+    const CELLS: u32 = 8;
+    let (taken, size) = (&frame.camera, frame.request.size);
+    let is_alike = navigator.forward().dot(-Vec3::from(taken.world_from_camera.z_axis).normalize()) > 0.2;
+    let is_slow = frame.frame_ms.max(1e3 * frame.made_at.elapsed().as_secs_f32()) > SLOW_FRAME_MS;
+    if !is_slow || !navigator.moved || navigator.camera == *taken || !is_alike {
+        return None;
+    }
+    let (_, depth) = projector(taken, size)(navigator.pivot())?;
+    let (project, mut mesh) = (projector(&navigator.camera, size), Mesh::default());
+    for index in 0..(CELLS + 1).pow(2) {
+        let (column, row) = (index % (CELLS + 1), index / (CELLS + 1));
+        let uv = Vec2::new(column as f32, row as f32) / CELLS as f32;
+        let (at, _) = project(unproject(taken, size, uv, depth))?;
+        mesh.vertices.push(Vertex {
+            pos: shown.lerp_inside([at.x, at.y]),
+            uv: pos2(uv.x, uv.y),
+            color: Color32::WHITE,
+        });
+        if column < CELLS && row < CELLS {
+            mesh.indices.extend([0, 1, CELLS + 1, 1, CELLS + 2, CELLS + 1].map(|offset| index + offset));
+        }
+    }
+    Some(mesh)
 }
 
 /// Textures are kept in the context, so that they go with it when the screen is lost.
@@ -114,8 +152,8 @@ fn tag(ui: &Ui, at: Pos2, anchor: Align2, text: &str) {
     painter.galley(plate.min + padding, text, Color32::WHITE);
 }
 
-fn mark_lamps(ui: &Ui, shown: Rect, frame: &Frame, selected: Option<Emitter>, all: bool) {
-    let project = projector(&frame.camera, frame.request.size);
+fn mark_lamps(ui: &Ui, shown: Rect, frame: &Frame, camera: &Camera, selected: Option<Emitter>, all: bool) {
+    let project = projector(camera, frame.request.size);
     let place = |lamp: &restir::Light| {
         let (at, depth) = project(lamp.world_from_light.translation.into())?;
         let at = shown.lerp_inside([at.x, at.y]);

@@ -5,7 +5,7 @@ use crate::app::{App, TIMES_KEPT, Times};
 use egui::{Align, Align2, Color32, FontId, Label, Layout, Mesh, Rect, RichText, Sense, Ui, vec2};
 use std::collections::VecDeque;
 
-const COLORS: [(&str, Color32); 8] = [
+const COLORS: [(&str, Color32); 11] = [
     ("primary", Color32::from_rgb(96, 150, 232)),
     ("learn", Color32::from_rgb(172, 132, 232)),
     ("presample", Color32::from_rgb(228, 128, 186)),
@@ -14,6 +14,9 @@ const COLORS: [(&str, Color32); 8] = [
     ("spatial", Color32::from_rgb(84, 196, 208)),
     ("shade", Color32::from_rgb(236, 116, 96)),
     ("accumulate", Color32::from_rgb(196, 200, 120)),
+    ("denoise_history", Color32::from_rgb(176, 140, 108)),
+    ("denoise_filter", Color32::from_rgb(226, 204, 176)),
+    ("antialias", Color32::from_rgb(150, 178, 200)),
 ];
 
 fn color(pass: &str) -> Color32 {
@@ -26,7 +29,7 @@ pub fn show(ui: &mut Ui, app: &App) {
         let (Some(latest), Some(frame)) = (session.times.back(), &session.frame) else { return };
         graph(ui, &session.times);
         ui.spacing_mut().item_spacing = vec2(6.0, 0.0);
-        ui.spacing_mut().interact_size.y = 16.0;
+        ui.spacing_mut().interact_size.y = 15.0;
         for pair in latest.pass_ms.chunks(2) {
             ui.columns(2, |columns| {
                 columns.iter_mut().zip(pair).for_each(|(ui, &(pass, time))| legend(ui, pass, time))
@@ -42,7 +45,7 @@ fn legend(ui: &mut Ui, pass: &str, milliseconds: f32) {
     ui.horizontal(|ui| {
         let (swatch, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
         ui.painter().rect_filled(swatch, 2, color(pass));
-        ui.label(RichText::new(pass).small().weak());
+        ui.label(RichText::new(pass.replace('_', " ")).small().weak());
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             ui.add_space(6.0);
             ui.small(format!("{milliseconds:.0$}", if milliseconds < 10.0 { 2 } else { 1 }));
@@ -52,7 +55,7 @@ fn legend(ui: &mut Ui, pass: &str, milliseconds: f32) {
 
 /// Each bar is a frame's wall time, with its passes stacked inside.
 fn graph(ui: &mut Ui, times: &VecDeque<Times>) {
-    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 64.0), Sense::hover());
+    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 56.0), Sense::hover());
     let painter = ui.painter_at(area);
     painter.rect_filled(area, 4, theme::WELL);
     // One stall must not flatten the rest.

@@ -13,7 +13,7 @@ pub fn section(ui: &mut Ui, title: &str, open: bool, contents: impl FnOnce(&mut 
         contents(ui);
         ui.add_space(2.0);
     });
-    ui.separator();
+    ui.add(egui::Separator::default().spacing(1.0));
 }
 
 /// A label, which explains itself under the pointer, and a control that takes the rest of the line.
