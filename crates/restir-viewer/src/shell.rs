@@ -182,7 +182,7 @@ impl Open {
         {
             front.input.set_clipboard_text(text);
         }
-        if front.input.on_window_event(&self.window, event).repaint {
+        if !self.app.quitting && front.input.on_window_event(&self.window, event).repaint {
             self.paint_within(Duration::ZERO);
         }
         Ok(())
@@ -202,6 +202,10 @@ impl Open {
     }
 
     fn check_visible(&mut self) -> bool {
+        // The window may be gone already, and winit panics if asked about it.
+        if self.app.quitting {
+            return false;
+        }
         let size = self.window.inner_size();
         let visible = !self.occluded && size.width > 0 && size.height > 0 && self.window.is_minimized() != Some(true);
         if std::mem::replace(&mut self.visible, visible) != visible {
@@ -211,7 +215,7 @@ impl Open {
     }
 
     fn paint(&mut self) -> Result<(), Error> {
-        if self.app.quitting || !self.check_visible() {
+        if !self.check_visible() {
             return Ok(());
         }
         (self.painted_at, self.paint_at) = (Instant::now(), None);

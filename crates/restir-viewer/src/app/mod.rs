@@ -39,6 +39,8 @@ pub struct App {
     /// What was last asked of the loader.
     wanted: Option<PathBuf>,
     first_time: f64,
+    /// Shown with the first picture.
+    welcome: Option<&'static str>,
     scene_flags: Vec<String>,
     engine: Sender<Order>,
     loader: Sender<Option<PathBuf>>,
@@ -77,6 +79,7 @@ impl App {
             quitting: false,
             wanted: None,
             first_time: options.time,
+            welcome: Some("Drag to orbit · scroll to zoom · W A S D to fly · click a light to edit it · H for help"),
             scene_flags: options.scene_flags.clone(),
             loader: loader::spawn(options.load.clone(), engine.clone(), tell),
             engine,
@@ -132,6 +135,9 @@ impl App {
             (News::Frame(frame), Some(session)) => {
                 self.troubles.remove(&Trouble::Rendering);
                 session.see(frame);
+                if let Some(welcome) = self.welcome.take() {
+                    self.notify(welcome);
+                }
             }
             (News::Light(emitter), Some(session)) => session.selected = emitter,
             (News::Surface(point), Some(session)) => session.navigator.focus(point),

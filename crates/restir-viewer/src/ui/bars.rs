@@ -50,8 +50,6 @@ pub fn bottom(ui: &mut Ui, app: &mut App) {
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             if session.stage.duration > 0.0 && ui.available_width() > 140.0 {
                 action = timeline(ui, session);
-            } else if ui.available_width() > 500.0 {
-                ui.weak("Drag to orbit · scroll to zoom · right-drag and W A S D to fly · click a light to edit it");
             }
         });
     });

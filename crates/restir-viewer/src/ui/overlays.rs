@@ -5,7 +5,7 @@ use crate::{app::App, messages::Trouble};
 use egui::{Align2, Area, Context, Id, Label, Order, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
 use std::time::Duration;
 
-const NOTICE_TIME: Duration = Duration::from_secs(4);
+const NOTICE_TIME: Duration = Duration::from_secs(6);
 
 pub fn show(context: &Context, area: Rect, app: &mut App) {
     let card = |id: Id, anchor: Align2| Area::new(id).pivot(anchor).fixed_pos(anchor.pos_in_rect(&area.shrink(14.0)));
