@@ -8,8 +8,13 @@ use crate::{
     app::{Action, App},
     edits::{Emitter, Glow},
 };
-use egui::{Align, Area, Button, Context, Label, Layout, Rect, RichText, ScrollArea, Slider, Ui, vec2};
-use restir::Scene;
+use egui::{
+    Align, Area, Button, Color32, Context, Label, Layout, Mesh, Rect, Rgba, RichText, ScrollArea, Sense, Slider,
+    Stroke, Ui,
+    ecolor::{gamma_from_linear, hsv_from_rgb, rgb_from_hsv},
+    vec2,
+};
+use restir::{Scene, glam::Vec3};
 
 pub fn list(ui: &mut Ui, app: &mut App) {
     let Some(session) = &mut app.session else { return };
@@ -54,6 +59,7 @@ pub fn editor(context: &Context, area: Rect, app: &mut App) {
                     session.selected = None;
                 }
                 undone = ui.add_enabled(session.edits.contains_key(&emitter), Button::new("Undo")).clicked();
+                ui.checkbox(&mut glow.on, "On").on_hover_text(keys::hint(context, "Switch it", Action::SwitchLight));
                 ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                     ui.add(Label::new(RichText::new(emitter.name(scene)).color(theme::ACCENT)).truncate());
                 });
@@ -69,13 +75,7 @@ pub fn editor(context: &Context, area: Rect, app: &mut App) {
 }
 
 fn fields(ui: &mut Ui, emitter: Emitter, scene: &Scene, glow: &mut Glow) {
-    row(ui, "Colour", "", |ui| {
-        let mut color = glow.color.to_array();
-        if ui.color_edit_button_rgb(&mut color).changed() {
-            glow.color = color.into();
-        }
-        ui.checkbox(&mut glow.on, "On").on_hover_text(keys::hint(ui.ctx(), "Switch it", Action::SwitchLight));
-    });
+    row(ui, "Colour", "", |ui| color_pad(ui, &mut glow.color));
     // The slider is centred on what the file gave, and any other number can be typed.
     let usual = emitter.glow(scene).map(|glow| glow.power).filter(|&power| power > 0.0).unwrap_or(1.0);
     let mut power = glow.power;
@@ -87,4 +87,36 @@ fn fields(ui: &mut Ui, emitter: Emitter, scene: &Scene, glow: &mut Glow) {
     if let Emitter::Material(_) = emitter {
         ui.label(RichText::new("This changes everything that is made of it.").small().weak());
     }
+}
+
+/// Hue runs across it and saturation down. Brightness is left to the power.
+fn color_pad(ui: &mut Ui, color: &mut Vec3) {
+    const STEPS: u32 = 36;
+    let (pad, response) = ui.allocate_exact_size(vec2(ui.available_width(), 36.0), Sense::DRAG);
+    // In sRGB, where the steps look even.
+    let color_at = |x: f32, y: f32| {
+        let [r, g, b] = rgb_from_hsv((x, y, 1.0)).map(|level| (255.0 * level).round() as u8);
+        Color32::from_rgb(r, g, b)
+    };
+    if let Some(pointer) = response.interact_pointer_pos() {
+        let shares = (pad.clamp(pointer) - pad.min) / pad.size();
+        let linear = Rgba::from(color_at(shares.x, shares.y));
+        *color = Vec3::new(linear.r(), linear.g(), linear.b());
+    }
+    let mut mesh = Mesh::default();
+    for step in 0..=STEPS {
+        let x = step as f32 / STEPS as f32;
+        for y in [0.0, 1.0] {
+            mesh.colored_vertex(pad.lerp_inside([x, y]), color_at(x, y));
+        }
+    }
+    (0..2 * STEPS).for_each(|first| mesh.add_triangle(first, first + 1, first + 2));
+    ui.painter().add(mesh);
+    let (hue, saturation, _) = hsv_from_rgb(color.to_array().map(gamma_from_linear));
+    ui.painter().circle(
+        pad.lerp_inside([hue, saturation]),
+        5.0,
+        color_at(hue, saturation),
+        Stroke::new(2.0, theme::WELL),
+    );
 }
