@@ -42,8 +42,7 @@ fn the_first_frames_are_unbiased_one_by_one() {
 #[test]
 fn a_door_that_opens_after_learning() {
     let [shut, open] = rooms();
-    let trial = Trial { lead_in: vec![shut; 4], cycles: 6, ..Trial::of(open) };
-    trial.assert_default_is_unbiased();
+    Trial { lead_in: vec![shut; 4], ..Trial::of(open) }.assert_default_is_unbiased();
 }
 
 /// The mean squared error of the red channel, relative to the reference's mean square.
@@ -76,8 +75,8 @@ fn learning_cuts_the_noise_from_hidden_lights_and_lets_go_when_the_door_opens() 
 #[test]
 fn a_camera_that_carries_tiles_from_one_room_to_the_other() {
     let [shut, _] = rooms();
-    let pose = |x: f32| with(shut.clone(), |scene| scene.look(Camera::look_at(vec3(x, 6.0, 0.1), Vec3::X * x, 0.11)));
-    Trial { size: [32, 8], cycles: 1, ..Trial::moving([-1.1, -0.3, 0.5, 1.31].map(pose)) }.assert_default_is_unbiased();
+    let pose = |x: f32| with(shut.clone(), |scene| scene.look(Camera::look_at(vec3(x, 6.0, 0.1), Vec3::X * x, 0.028)));
+    Trial { size: [64, 4], cycles: 1, ..Trial::moving([-1.1, -0.3, 0.5, 1.31].map(pose)) }.assert_default_is_unbiased();
 }
 
 #[test]

@@ -6,11 +6,13 @@ use crate::{
 };
 use restir::{
     Camera, Environment, EnvironmentMap, Error, Gpu, GpuScene, Image, Instance, LightProfile, Material, Mode, Picture,
-    Preset, Rays, Region, Renderer, Scene, Settings, Texture, View,
+    Preset, Rays, Region, Renderer, Scene, Settings, View,
     glam::{Affine3A, Vec3, vec3},
 };
 
 const MODES: [Mode; 2] = [Mode::Still, Mode::Realtime];
+
+type NamedEdit<T> = (&'static str, fn(&mut T));
 
 fn busy_scene() -> Scene {
     let mut scene = with(stage(), add_every_kind);
@@ -159,7 +161,7 @@ fn what_is_beyond_the_device_is_too_large() {
 
 #[test]
 fn settings_out_of_range_are_refused_by_name() {
-    let edits: [(&str, fn(&mut Settings)); 8] = [
+    let edits: [NamedEdit<Settings>; 8] = [
         ("width", |s| s.size[0] = 0),
         ("height", |s| s.size[1] = u32::MAX),
         ("region", |s| s.region = Some(Region { origin: [u32::MAX, 0], size: [2, 2] })),
@@ -181,13 +183,13 @@ fn settings_out_of_range_are_refused_by_name() {
 
 #[test]
 fn an_invalid_scene_is_refused_and_a_refused_edit_changes_nothing() {
-    let edits: [(&str, fn(&mut Scene)); 7] = [
+    let edits: [NamedEdit<Scene>; 7] = [
         ("index", |s| s.mesh_of(s.instances.at(0).unwrap().0).parts[0].triangles[0][0] = 99),
         ("normals", |s| _ = s.mesh_of(s.instances.at(0).unwrap().0).normals.pop()),
         ("material", |s| _ = s.materials.remove(s.materials.at(0).unwrap().0)),
         ("image size", |s| _ = s.images.add(Image { width: 2, height: 2, texels: vec![[0; 4]] })),
         ("missing image", |s| {
-            let texture: Texture = s.texture(1, vec![[255; 4]]);
+            let texture = s.texture(1, vec![[255; 4]]);
             s.material_of(s.instances.at(0).unwrap().0).textures.base_color = Some(texture);
             s.images.remove(texture.image);
         }),

@@ -64,10 +64,13 @@ fn an_orbiting_light() {
 
 #[test]
 fn a_hundredfold_step_in_intensity_either_way() {
-    for factor in [100.0, 0.01] {
-        let scene = two_bulbs();
-        let lamp = scene.lights.at(0).unwrap().0;
-        assert_history_is_unbiased(flipping(scene, |scene| scene.lights.get_mut(lamp).unwrap().intensity *= factor));
+    // Both lights step. If only one did, the other's rare samples in history would drown the mean in noise.
+    for factors in [[100.0, 70.0], [0.01, 0.014]] {
+        assert_history_is_unbiased(flipping(two_bulbs(), |scene| {
+            for (slot, factor) in factors.into_iter().enumerate() {
+                scene.lights.get_mut(scene.lights.at(slot).unwrap().0).unwrap().intensity *= factor;
+            }
+        }));
     }
 }
 

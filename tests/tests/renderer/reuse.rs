@@ -77,7 +77,7 @@ fn under_equal_red_and_green_lights_every_pixel_keeps_changing() {
         let settings = with(Settings::new(Mode::Realtime, preset, [8, 8]), |settings| settings.exposure = Some(0.0));
         let cap = settings.sampling.history_cap;
         let mut renderer = renderer(&scene, settings);
-        // With a cap, every look finds either colour about as often. Without one, a third of pixels would show just one.
+        // With a cap, a pixel changes colour every few looks. Without one, many pixels would never change.
         renderer.render(10 * cap).unwrap();
         let looks: Vec<_> = (0..32).map(|_| renderer.render(cap).unwrap().linear).collect();
         for (pixel, channel) in (0..64).flat_map(|pixel| [(pixel, 0), (pixel, 1)]) {

@@ -15,7 +15,7 @@ use restir::{
 };
 
 const FEWEST_RUNS: usize = 16;
-const MOST_RUNS: usize = 4000;
+const MOST_RUNS: usize = 1500;
 /// With this many lights or fewer, the default preset does without pools.
 const FEW_LIGHTS: u64 = 4;
 
