@@ -68,8 +68,18 @@ impl Picture {
         Ok(())
     }
 
+    /// The fields are public, so a caller may have filled them unevenly.
+    fn check_length(&self, field: &str, pixels: usize) -> Result<(), WriteError> {
+        let [width, height] = self.size;
+        if pixels == 0 || pixels as u64 != u64::from(width) * u64::from(height) {
+            return Err(format!("the picture is {width}x{height}, and its `{field}` has {pixels} pixels").into());
+        }
+        Ok(())
+    }
+
     fn write_png<W: Write>(&self, writer: &mut W) -> Result<(), WriteError> {
         use image::{ExtendedColorType, ImageEncoder, codecs::png::PngEncoder};
+        self.check_length("display", self.display.len())?;
         let (encoder, [width, height]) = (PngEncoder::new(writer), self.size);
         if self.display.iter().any(|pixel| pixel[3] != u8::MAX) {
             return Ok(encoder.write_image(self.display.as_flattened(), width, height, ExtendedColorType::Rgba8)?);
@@ -89,6 +99,9 @@ impl Picture {
                 ("diffuse.", "RGB", layers.diffuse.as_flattened()),
                 ("specular.", "RGB", layers.specular.as_flattened()),
             ]);
+        }
+        for (prefix, letters, values) in &groups {
+            self.check_length(prefix.strip_suffix('.').unwrap_or("linear"), values.len() / letters.len())?;
         }
         let channels = groups.into_iter().flat_map(|(prefix, letters, values)| {
             letters.chars().enumerate().map(move |(index, letter)| {
@@ -122,5 +135,22 @@ impl Picture {
             rows(&mut to.specular, &from.specular, place);
         }
         self.exposure_stops = part.exposure_stops;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_of_the_wrong_length_is_named_and_nothing_is_written() {
+        let folder = tempfile::tempdir().unwrap();
+        let fault = |picture: &Picture, name| picture.save(folder.path().join(name)).unwrap_err().to_string();
+        let mut picture = Picture { size: [2, 2], display: vec![[0; 4]; 3], ..Picture::default() };
+        assert!(fault(&picture, "a.png").contains("`display` has 3 pixels"));
+        assert!(fault(&picture, "a.exr").contains("`linear` has 0 pixels"));
+        (picture.linear, picture.layers) = (vec![[0.0; 4]; 4], Some(Layers::default()));
+        assert!(fault(&picture, "a.exr").contains("`albedo` has 0 pixels"));
+        assert_eq!(folder.path().read_dir().unwrap().count(), 0);
     }
 }
