@@ -101,7 +101,8 @@ pub const CASES: &[Case] = &[
     linear("Import glTF with a JPEG", 1 << 20, "texels", open_gltf)
         .after(|i| files::textured_gltf(i, 64, i.size, "in.jpg")),
     linear("Import OBJ", 100_000, "triangles", |i| open(i.file("in.obj"))).after(files::obj),
-    linear("Import TOML", 1000, "lit shapes", |i| open(i.file("in.toml"))).after(files::toml),
+    linear("Import TOML", 1000, "lit shapes", |i| open(i.file("in.toml")))
+        .after(|i| files::toml(&i.file("in.toml"), i.size)),
     linear("Import HDR", 1 << 19, "texels", |i| Cost::of(|| EnvironmentMap::open(i.file("in.hdr")))).after(files::hdr),
     linear("Import EXR", 1 << 19, "texels", |i| Cost::of(|| EnvironmentMap::open(i.file("in.exr")))).after(files::exr),
     linear("Import IES", 181 * 37, "values", |i| Cost::of(|| LightProfile::open(i.file("in.ies")))).after(files::ies),

@@ -3,7 +3,7 @@
 use crate::{Result, cases::Input, scenes};
 use restir::{Picture, Scene};
 use serde_json::{Value, json};
-use std::{fmt::Write, fs};
+use std::{fmt::Write, fs, path::Path};
 
 fn boulder(triangles: usize) -> restir::Mesh {
     scenes::boulder(triangles, scenes::plastic(&mut Scene::default()))
@@ -100,13 +100,13 @@ pub fn obj(input: &Input) -> Result {
 }
 
 /// A light and a shape for each entry, all written out.
-pub fn toml(input: &Input) -> Result {
+pub fn toml(path: &Path, entries: usize) -> Result {
     let mut text = String::new();
-    for at in scenes::places(input.size) {
+    for at in scenes::places(entries) {
         writeln!(text, "[[light]]\nat = {at}\ncolor = \"2700K\"\nintensity = 5")?;
         writeln!(text, "[[shape]]\ntype = \"box\"\nat = {}\nsize = {}", at.with_y(0.0), 0.1 * at.y)?;
     }
-    Ok(fs::write(input.file("in.toml"), text)?)
+    Ok(fs::write(path, text)?)
 }
 
 pub fn hdr(input: &Input) -> Result {

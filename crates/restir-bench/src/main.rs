@@ -17,7 +17,7 @@ use clap::Parser;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use std::{
     env,
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::{Command, ExitCode},
 };
 
@@ -35,6 +35,9 @@ struct Options {
     /// The binary to time [default: this checkout's, built afresh]
     #[arg(long, value_name = "BINARY")]
     restir: Option<PathBuf>,
+    /// Also time this checkout's viewer, which needs Xvfb and xdotool
+    #[arg(long)]
+    viewer: bool,
     #[arg(long, hide = true)]
     task: Option<String>,
 }
@@ -82,7 +85,7 @@ fn benchmark(options: &Options) -> Result {
     let can_run = |case: &Case| case.growth != Growth::Corpus || options.corpus.is_some();
     let cases: Vec<_> = CASES.iter().enumerate().filter(|(_, case)| wanted(case.name) && can_run(case)).collect();
     let claims: Vec<_> = CLAIMS.iter().enumerate().filter(|(_, (name, _))| wanted(name)).collect();
-    if cases.is_empty() && claims.is_empty() {
+    if cases.is_empty() && claims.is_empty() && !options.viewer {
         return Err(format!("no case or claim has {:?} in its name", options.filter).into());
     }
     let restir = options.restir.clone().map_or_else(build_binary, Ok)?;
@@ -122,15 +125,36 @@ fn benchmark(options: &Options) -> Result {
             Err(error) => print_row(name, Err(error)),
         }
     }
+    if options.viewer {
+        println!("\n{}", viewer_table()?);
+    }
     if failures == 0 { Ok(()) } else { Err(format!("{failures} could not be measured").into()) }
 }
 
 /// Builds the `restir` binary, which then lies beside this one.
 fn build_binary() -> Result<PathBuf> {
     eprintln!("Building the restir binary");
-    let manifest = Path::new(env!("CARGO_MANIFEST_DIR")).join("../restir-cli/Cargo.toml");
-    run(Command::new(env!("CARGO")).args(["build", "--release", "--manifest-path"]).arg(manifest))?;
+    run(&mut cargo("build --release -p restir-cli"))?;
     Ok(env::current_exe()?.with_file_name("../release/restir"))
+}
+
+/// The window tests know how to drive the viewer, so their measurement is given scenes of two sizes.
+fn viewer_table() -> Result<String> {
+    let folder = tempfile::tempdir()?;
+    let scene = |size| {
+        let path = folder.path().join(format!("{size} lit shapes.toml"));
+        files::toml(&path, size).map(|()| path)
+    };
+    let mut measurement = cargo("test --release -p restir-tests --test window -- --ignored --nocapture");
+    let printed =
+        String::from_utf8(run(measurement.env("RESTIR_SCENES", env::join_paths([scene(100)?, scene(1000)?])?))?)?;
+    Ok(printed.lines().filter(|line| line.starts_with('|')).collect::<Vec<_>>().join("\n"))
+}
+
+fn cargo(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO"));
+    command.current_dir(env!("CARGO_MANIFEST_DIR")).args(words.split(' '));
+    command
 }
 
 /// Runs a program to its end, and returns what it printed.
