@@ -118,6 +118,8 @@ pub const CASES: &[Case] = &[
     linear("Build emissive triangles", 100_000, "triangles", |i| build(scenes::bulbs(i.size, i.size))),
     linear("Build textured emitters", 50_000, "triangles", |i| build(scenes::glowing(i.size))),
     linear("Build lamps", 10_000, "lamps", |i| build(scenes::points(i.size))),
+    linear("Build lamps in a row", 10_000, "lamps", |i| build(scenes::row(i.size, 1.0))),
+    linear("Build lamps in one place", 10_000, "lamps", |i| build(scenes::row(i.size, 0.0))),
     flat("Edit one lamp", 10_000, "lamps", |i| edit(scenes::points(i.size), |s, step| scenes::move_lamps(s, 1, step))),
     linear("Edit all lamps", 10_000, "lamps", |i| {
         edit(scenes::points(i.size), |scene, step| scenes::move_lamps(scene, usize::MAX, step))

@@ -80,6 +80,15 @@ pub fn points(count: usize) -> Scene {
     lamps(count, point())
 }
 
+/// Evenly spaced lamps, whose distances all tie.
+pub fn row(count: usize, spacing: f32) -> Scene {
+    let mut scene = square();
+    for index in 0..count {
+        scene.lights.add(Light::point(Vec3::new(spacing * index as f32, 5.0, 0.0), Vec3::ONE, 10.0));
+    }
+    scene
+}
+
 /// Moves the first `count` lamps a step round small circles.
 pub fn move_lamps(scene: &mut Scene, count: usize, step: usize) {
     for id in scene.lights.iter().map(|(id, _)| id).take(count).collect::<Vec<_>>() {

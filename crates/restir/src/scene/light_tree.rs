@@ -72,7 +72,9 @@ impl Emitter {
 
 /// Keeps a light's power within what sums of f32 can hold, and above zero if it gives any light.
 pub fn keep_positive(power: f32, gives_light: bool) -> f32 {
-    if gives_light { power.max(1e-30).min(1e30) } else { 0.0 }
+    // Unlike `clamp`, this turns NaN into a number.
+    let least = power.max(1e-30);
+    if gives_light { least.min(1e30) } else { 0.0 }
 }
 
 pub fn transform_bounds(bounds: Aabb, transform: Affine3A) -> Aabb {
@@ -95,7 +97,7 @@ impl LightTree {
         if items.is_empty() {
             return Self::default();
         }
-        let bounds: Vec<_> = items.iter().map(|(_, emitter)| emitter.bounds).collect();
+        let bounds: Vec<_> = items.iter().map(|(item, emitter)| nudged(emitter.bounds, *item)).collect();
         let order = (0..items.len() as u32).collect();
         let bvh = PlocBuilder::with_capacity(items.len()).build(
             PlocSearchDistance::Low,
@@ -185,6 +187,16 @@ impl LightTree {
         }
         total
     }
+}
+
+/// Moves a box a little, at random. Where distances tie, as in a row or a heap of lights, grouping would otherwise join
+/// one pair a round: that takes quadratic time, and can make a chain of the tree.
+fn nudged(bounds: Aabb, seed: u32) -> Aabb {
+    let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let bits = mix(mix(mix(seed.into())));
+    let direction = Vec3A::from([16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32768.0));
+    let reach = 1e-3 * bounds.diagonal().max_element() + 4e-6 * bounds.center().abs().max_element() + 1e-12;
+    Aabb::new(bounds.min + reach * direction, bounds.max + reach * direction)
 }
 
 fn left_probability(left: f32, right: f32) -> f32 {

@@ -68,13 +68,15 @@ impl<T: bytemuck::Pod> Storage<T> {
 
     pub fn allocate(&mut self, gpu: &Gpu, count: usize) -> Result<Range<u32>, Error> {
         self.check_fits(gpu, count)?;
-        while count > 0 {
+        if count == 0 {
+            return Ok(0..0);
+        }
+        loop {
             match self.ranges.allocate_range(count as u32) {
                 Ok(range) => return Ok(range),
                 Err(_) => self.grow(gpu, count)?,
             }
         }
-        Ok(0..0)
     }
 
     pub fn write(&self, gpu: &Gpu, first: u32, items: &[T]) {
