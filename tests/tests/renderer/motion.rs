@@ -126,7 +126,7 @@ fn lights_that_are_reordered_every_frame() {
 #[test]
 fn the_brightest_light_is_deleted() {
     let (set, lights) = (set_with_a_blocker(), scattered_bulbs());
-    Trial::moving([lit_by(&set, &lights), lit_by(&set, &lights[..5])]).assert_unbiased();
+    Trial::moving([lit_by(&set, &lights), lit_by(&set, &lights[..7])]).assert_unbiased();
 }
 
 #[test]
