@@ -113,7 +113,9 @@ impl Shaders {
             .set_options(wesl::CompileOptions { validate: false, ..Default::default() })
             .set_mangler(wesl::ManglerKind::None)
             .set_features([("pooled", variant.pooled), ("hardware_rays", variant.hardware_rays)]);
-        let linked = linker.compile(&path(&format!("passes/{pass}"))).map_err(|error| LinkError(error.to_string()))?;
+        let linked = linker
+            .compile(&path(&format!("passes/{pass}")))
+            .map_err(|error| LinkError(anstream::adapter::strip_str(&error.to_string()).to_string()))?;
         Ok(linked.to_string())
     }
 }

@@ -1,7 +1,7 @@
 import package::frame::frame;
 import package::hits::Ray;
 import package::math::FAR;
-import package::random::{STREAM_COVERAGE, STREAM_JITTER, seed_rng, sobol, stream_key, unit_floats};
+import package::random::{STREAM_COVERAGE, STREAM_JITTER, sobol, stream_key, unit_floats};
 
 fn camera_ray(pixel: vec2u) -> Ray {
     let place = frame.origin + pixel;
@@ -11,5 +11,5 @@ fn camera_ray(pixel: vec2u) -> Ray {
     let aside = camera.right * at.x - camera.up * at.y;
     let step = camera.forward + select(aside, vec3f(), camera.orthographic != 0u);
     let origin = camera.origin + select(vec3f(), aside, camera.orthographic != 0u) + step * camera.near;
-    return Ray(origin, normalize(step), min((camera.far - camera.near) * length(step), FAR), false, seed_rng(place, STREAM_COVERAGE));
+    return Ray(origin, normalize(step), min((camera.far - camera.near) * length(step), FAR), false, stream_key(place, STREAM_COVERAGE));
 }

@@ -117,7 +117,7 @@ fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
             new_cut[index] = wish.merged;
         } else if splits {
             // Where some rays arrived, the halves may differ, so they inherit little.
-            let rays = wish.branch.rays * min(0.5, package::frame::frame.tune.y / max(wish.branch.rays.y, 1e-3));
+            let rays = wish.branch.rays * min(0.5, 4.0 / max(wish.branch.rays.y, 1e-3));
             new_cut[index] = Branch(children.xy, rays.xyx);
             new_cut[index + 1u] = Branch(children.zw, rays.xyx);
         } else {

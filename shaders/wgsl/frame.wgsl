@@ -43,6 +43,8 @@ struct Frame {
     size: vec2u,
     /// How many tiles touch the region, across and down.
     tile_counts: vec2u,
+    previous_tile_counts: vec2u,
+    previous_tiles_per_pixel: vec2f,
     tile_size: u32,
     seed: u32,
     /// Counts frames. It goes back to zero only with the history.
@@ -69,12 +71,6 @@ struct Frame {
     /// Reservoirs of at least this confidence do without neighbours.
     spatial_below: u32,
     brdf_candidates: u32,
-    tune: vec4f,
-    tune2: vec4f,
-    tune3: vec4f,
-    tune4: vec4f,
-    /// How much of each tile's pool is filled.
-    pool_size: u32,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

@@ -59,14 +59,17 @@ fn map_normal(point: MeshPoint, normal: vec3f, texel: vec3f) -> vec3f {
 
 /// How far the curved surface that the vertex normals describe stands above the flat triangle. Starting rays from there
 /// keeps facets from showing at the edge of a shadow (after Hanika 2021).
-fn bulge(point: MeshPoint, facet: Facet, normals: mat3x3f, up: vec3f) -> f32 {
+fn bulge(point: MeshPoint, facet: Facet, normals: mat3x3f, up: vec3f, depth: f32) -> f32 {
     let from_a = facet.edges * point.weights.yz;
     let heights = vec3f(
         dot(from_a, normals[0]), dot(from_a - facet.edges[0], normals[1]), dot(from_a - facet.edges[1], normals[2]),
     );
     // Normals far from the triangle's own mark a corner that was smoothed by mistake, not a curve.
     let trust = saturate((up * normals - 0.75) * 8.0);
-    return dot(max(-heights, vec3f()) * trust, point.weights);
+    // A triangle that fills the view is a floor, not a facet, and rising above it would lose the shadows on it.
+    let view_height = pixel_footprint(depth) * f32(frame.image_size.y);
+    let smallness = saturate(2.0 - 4.0 * max(length(facet.edges[0]), length(facet.edges[1])) / view_height);
+    return min(dot(max(-heights, vec3f()) * trust, point.weights) * smallness, 0.02 * view_height);
 }
 
 /// Tilts a normal until it has this cosine with the view at least. One that faced away would leave a black silhouette.
@@ -90,7 +93,7 @@ fn surface_at(point: MeshPoint, facet: Facet, view: vec3f, depth: f32) -> SeenSu
     normal = face_viewer(normal * side, view, min(0.02, dot(up, view)));
 
     var surface = Surface();
-    surface.position = facet.position + up * (facet.margin + bulge(point, facet, normals * side, up));
+    surface.position = facet.position + up * (facet.margin + bulge(point, facet, normals * side, up, depth));
     surface.normal = normal;
     surface.view = view;
     surface.depth = depth;

@@ -1,10 +1,10 @@
 // What rays ask for, and what becomes of the translucent triangles that they meet. Both tracers call this, in any order
 // of triangles, so nothing here may depend on that order.
 
-import package::frame::NONE;
+import package::frame::{NONE, frame};
 import package::materials::{Passage, material_at, materials, passage_through};
 import package::math::max3;
-import package::random::{hash_pair, unit_float};
+import package::random::{hash_pair, sobol, unit_float};
 import package::scene::{facet_at, instance_at, mesh_point};
 
 /// The nearest surface that stops a camera ray. Translucent ones do so at random.
@@ -59,9 +59,10 @@ fn instance_mask(query: u32) -> u32 {
     return select(CASTS_SHADOWS, SEEN_BY_CAMERA, query <= QUERY_TINT);
 }
 
-/// The chance that a camera ray stops at a surface. Glass stops some, so that its reflections are seen.
+/// The chance that a camera ray stops at a surface. Glass and faint emitters stop more than their share, so that
+/// their light is seen without much noise.
 fn stop_probability(passage: Passage) -> f32 {
-    return max(1.0 - max3(passage.transmittance), 0.125 * passage.coverage);
+    return max(1.0 - max3(passage.transmittance), select(0.125 * passage.coverage, 0.5 * sqrt(passage.coverage), passage.glows));
 }
 
 fn passage_at(hit: Hit, ray: Ray) -> Passage {
@@ -87,7 +88,8 @@ fn stops_at(query: u32, ray: Ray, hit: Hit, trace: ptr<function, Trace>) -> bool
         return max3(passage.transmittance) <= 0.0;
     }
     let probability = stop_probability(passage);
-    let stops = unit_float(bits) < probability;
+    // Stratified over frames, and independent from one surface to the next.
+    let stops = unit_float(sobol(frame.index, bits).x) < probability;
     if !stops {
         let weight = passage.transmittance / (1.0 - probability);
         (*trace).transmittance *= weight;

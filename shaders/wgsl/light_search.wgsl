@@ -3,8 +3,8 @@
 import package::environment::environment_uv;
 import package::frame::{NONE, frame};
 import package::hits::{Hit, QUERY_EMITTERS, Ray, offer_emitter};
-import package::lights::{LightSample, pack_uv, uv_from_barycentrics};
-import package::math::{FAR, turns_of};
+import package::lights::{LightSample, cap_depth, pack_uv, uv_from_barycentrics};
+import package::math::{FAR, basis_around, turns_of};
 import package::random::hash_pair;
 import package::scene::{
     ENVIRONMENT, ENVIRONMENT_INSTANCE, KIND_DISC, KIND_DISTANT, KIND_MESH, KIND_SPHERE, LAMPS, instances,
@@ -19,6 +19,10 @@ struct FoundLight {
     among: u32,
 }
 
+fn hit_cap(direction: vec3f, depth: f32) -> vec2f {
+    return select(vec2f(-1.0), vec2f(cap_depth(dot(direction.xy, direction.xy)) / depth, turns_of(direction.xy)), direction.z > 0.0);
+}
+
 /// The point of the unit square where a ray meets a lamp. Its x is outside [0, 1] for a miss.
 fn hit_lamp(instance: u32, ray: Ray) -> vec2f {
     let miss = vec2f(-1.0);
@@ -26,17 +30,10 @@ fn hit_lamp(instance: u32, ray: Ray) -> vec2f {
     let transform = lamp.world_from_object;
     let origin = (transform * (ray.origin - vec3f(transform[0].w, transform[1].w, transform[2].w))).xyz;
     let direction = (transform * ray.direction).xyz;
-    if lamp.kind == KIND_DISTANT {
-        let drop = dot(direction.xy, direction.xy) / (1.0 + direction.z);
-        return select(miss, vec2f(drop / lamp.size.x, turns_of(direction.xy)), direction.z > 0.0);
-    }
+    if lamp.kind == KIND_DISTANT { return hit_cap(direction, lamp.size.x); }
     if lamp.kind == KIND_SPHERE {
-        let along = -dot(origin, direction);
-        let nearest = (origin + direction * along) / lamp.size.x;
-        let inside = 1.0 - dot(nearest, nearest);
-        if inside <= 0.0 || along <= sqrt(inside) * lamp.size.x { return miss; }
-        let normal = nearest - direction * sqrt(inside);
-        return vec2f(saturate(0.5 - 0.5 * normal.z), turns_of(normal.xy));
+        let offset = vec4f(0.0, 0.0, 0.0, 1.0) * transform - ray.origin;
+        return hit_cap(ray.direction * basis_around(normalize(offset)), cap_depth(lamp.size.x * lamp.size.x / dot(offset, offset)));
     }
     if origin.z >= 0.0 || direction.z <= 0.0 { return miss; }
     let at = (origin.xy - direction.xy * (origin.z / direction.z)) / lamp.size;

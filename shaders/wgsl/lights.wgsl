@@ -1,11 +1,11 @@
 // Every kind of light, seen through one interface.
 //
-// A sample is a primitive and a point of the unit square, and all densities are over that square. Its meaning therefore
-// depends neither on the receiver nor on the frame, and reuse needs no Jacobians.
+// A sample is a primitive and a point of the unit square, and all densities are over that square. Areas and solid
+// angles are part of the integrand, so reuse between receivers and frames needs no Jacobians.
 
 import package::environment::{environment_direction, environment_radiance};
 import package::materials::{MATERIAL_DOUBLE_SIDED, emitted_radiance, has_flag, material_at};
-import package::math::{FAR, PI, TAU, max3, on_circle, turns_of};
+import package::math::{FAR, PI, TAU, basis_around, max3, on_circle, turns_of};
 import package::scene::{
     ENVIRONMENT, KIND_DISC, KIND_DISTANT, KIND_ENVIRONMENT, KIND_MESH, KIND_SPHERE, LAMPS, facet_at, instance_at,
     instances, mesh_point,
@@ -20,8 +20,9 @@ struct LightSample {
 }
 
 const POINT_TWO_SIDED = 1u;
-/// It shines equally in all directions, rather than by the cosine.
-const POINT_BARE = 2u;
+/// It is a sphere of radius `margin`, perhaps zero. Each receiver maps the sample onto the cap that it sees: `normal`
+/// holds the way round the cap, and how far out.
+const POINT_BALL = 2u;
 /// `position` is the direction toward it.
 const POINT_DISTANT = 4u;
 /// A cone, a profile or a range scales it.
@@ -74,39 +75,36 @@ fn environment_point(instance: u32, cell: u32, uv: vec2f) -> LightPoint {
     return LightPoint(environment_direction(instance, map_uv), POINT_DISTANT, vec3f(), 0.0, intensity, solid_angle);
 }
 
-/// A direction within `depth` of +z, measured along z.
-fn on_cap(uv: vec2f, depth: f32) -> vec3f {
-    let drop = uv.x * depth;
-    return vec3f(on_circle(uv.y) * sqrt(max(drop * (2.0 - drop), 0.0)), 1.0 - drop);
+/// A direction whose z is `drop` short of 1.
+fn on_cap(around: vec2f, drop: f32) -> vec3f {
+    return vec3f(around * sqrt(max(drop * (2.0 - drop), 0.0)), 1.0 - drop);
+}
+
+/// One less the cosine of an angle, from the square of its sine.
+fn cap_depth(sine2: f32) -> f32 {
+    return sine2 / (1.0 + sqrt(max(1.0 - sine2, 0.0)));
 }
 
 fn lamp_point(instance: u32, uv: vec2f) -> LightPoint {
     let lamp = instances[instance];
     var local = vec3f((uv * 2.0 - 1.0) * lamp.size, 0.0);
-    var normal = vec3f(0.0, 0.0, -1.0);
     var area = 4.0 * lamp.size.x * lamp.size.y;
-    var scale = area;
-    var flags = 0u;
     if lamp.kind == KIND_DISTANT {
-        let direction = vec4f(on_cap(uv, lamp.size.x), 0.0) * lamp.world_from_object;
+        let direction = vec4f(on_cap(on_circle(uv.y), uv.x * lamp.size.x), 0.0) * lamp.world_from_object;
         // A disc of even radiance gives a surface that faces it the mean of its cosines.
         let intensity = lamp.emission / (1.0 - 0.5 * lamp.size.x);
         return LightPoint(direction, POINT_DISTANT, vec3f(), 0.0, intensity, TAU * lamp.size.x);
     } else if lamp.kind == KIND_SPHERE {
-        normal = on_cap(uv, 2.0);
-        local = normal * lamp.size.x;
-        area *= PI;
-        scale = select(4.0, 1.0, area == 0.0);
         let shaped = lamp.cone.x != 0.0 || lamp.tables.y != 0u || lamp.range_falloff != 0.0;
-        flags = select(0u, POINT_BARE, area == 0.0) | select(0u, POINT_SHAPED, shaped);
+        let centre = vec4f(0.0, 0.0, 0.0, 1.0) * lamp.world_from_object;
+        return LightPoint(centre, POINT_BALL | select(0u, POINT_SHAPED, shaped), vec3f(on_circle(uv.y), uv.x), lamp.size.x, lamp.emission, area);
     } else if lamp.kind == KIND_DISC {
         local = vec3f(on_circle(uv.y) * sqrt(uv.x) * lamp.size.x, 0.0);
         area *= 0.25 * PI;
-        scale = area;
     }
     let position = vec4f(local, 1.0) * lamp.world_from_object;
     let margin = 1e-6 * (max3(abs(position)) + lamp.size.x + lamp.size.y);
-    return LightPoint(position, flags, vec4f(normal, 0.0) * lamp.world_from_object, margin, lamp.emission * scale, area);
+    return LightPoint(position, 0u, vec4f(0.0, 0.0, -1.0, 0.0) * lamp.world_from_object, margin, lamp.emission * area, area);
 }
 
 /// Places a sample in this frame's world or the last one's. A light that is not there has no intensity.
@@ -162,6 +160,19 @@ struct Incidence {
     hittable_solid_angle: f32,
 }
 
+fn ball_incidence(point: LightPoint, instance: u32, axis: vec3f, distance: f32) -> Incidence {
+    let sine2 = point.margin * point.margin / (distance * distance);
+    let depth = cap_depth(sine2);
+    let local = on_cap(point.normal.xy, point.normal.z * depth);
+    let direction = basis_around(axis) * local;
+    let reach = distance * (local.z - sqrt(max(sine2 - dot(local.xy, local.xy), 0.0)));
+    // Its radiance times its solid angle, in a form that holds for a point too. It sends nothing inward.
+    var light = point.intensity * select(0.0, 2.0 / ((2.0 - depth) * distance * distance), sine2 < 1.0);
+    if (point.flags & POINT_SHAPED) != 0u { light *= lamp_shaping(instance, -direction * max(reach, 1e-12)); }
+    let clearance = reach - 1e-6 * (distance + max3(abs(point.position)));
+    return Incidence(direction, clearance, light, select(0.0, TAU * depth, point.hittable_area > 0.0));
+}
+
 /// `instance` is the record that the point was made from.
 fn incidence(point: LightPoint, instance: u32, receiver: vec3f) -> Incidence {
     if (LAMPS || ENVIRONMENT) && (point.flags & POINT_DISTANT) != 0u {
@@ -171,13 +182,11 @@ fn incidence(point: LightPoint, instance: u32, receiver: vec3f) -> Incidence {
     let distance2 = max(dot(offset, offset), 1e-24);
     let reciprocal = inverseSqrt(distance2);
     let direction = offset * reciprocal;
-    let facing = -dot(point.normal, direction);
-    var cosine = max(facing, select(0.0, -facing, (point.flags & POINT_TWO_SIDED) != 0u));
-    if LAMPS && (point.flags & POINT_BARE) != 0u { cosine = 1.0; }
-    let geometry = cosine * reciprocal * reciprocal;
-    var light = point.intensity * geometry;
-    if LAMPS && (point.flags & POINT_SHAPED) != 0u { light *= lamp_shaping(instance, -offset); }
     let distance = distance2 * reciprocal;
+    if LAMPS && (point.flags & POINT_BALL) != 0u { return ball_incidence(point, instance, direction, distance); }
+    let facing = -dot(point.normal, direction);
+    let cosine = max(facing, select(0.0, -facing, (point.flags & POINT_TWO_SIDED) != 0u));
+    let geometry = cosine * reciprocal * reciprocal;
     let clearance = distance - (point.margin + 5e-7 * distance) / max(cosine, 1e-3);
-    return Incidence(direction, clearance, light, point.hittable_area * geometry);
+    return Incidence(direction, clearance, point.intensity * geometry, point.hittable_area * geometry);
 }

@@ -70,6 +70,7 @@ struct Passage {
     coverage: f32,
     /// The share of light that goes straight on.
     transmittance: vec3f,
+    glows: bool,
 }
 
 /// `cosine` is between the ray and the surface's normal.
@@ -85,5 +86,5 @@ fn passage_through(point: MeshPoint, cosine: f32) -> Passage {
     let dielectric = 1.0 - materials[m].metallic * maps[MAP_METALLIC_ROUGHNESS].b;
     let fresnel = mix(min(max3(materials[m].reflectance), 1.0), 1.0, package::brdf::schlick(cosine));
     let clear = materials[m].transmission * maps[MAP_TRANSMISSION].r * dielectric * (1.0 - materials[m].specular * fresnel);
-    return Passage(coverage, 1.0 - coverage + coverage * clear * color.rgb);
+    return Passage(coverage, 1.0 - coverage + coverage * clear * color.rgb, max3(materials[m].emission) > 0.0);
 }

@@ -61,17 +61,19 @@ fn planes_of(word: u32) -> vec4f {
 fn hit_children(ray: LocalRay, limit: f32, base: vec3f, step: vec3f, low: vec3u, high: vec3u, kinds: u32) -> u32 {
     let near = select(low, high, ray.reciprocal < vec3f());
     let far = select(high, low, ray.reciprocal < vec3f());
+    // The slack keeps rounding from opening cracks between boxes. The sums may cancel, so each term needs its own.
+    let early = base - abs(base) * 2.4e-7;
+    let late = base + abs(base) * 2.4e-7;
     let enter = max(
-        max(planes_of(near.x) * step.x + base.x, planes_of(near.y) * step.y + base.y),
-        max(planes_of(near.z) * step.z + base.z, vec4f()),
+        max(planes_of(near.x) * step.x + early.x, planes_of(near.y) * step.y + early.y),
+        max(planes_of(near.z) * step.z + early.z, vec4f()),
     );
     let leave = min(
-        min(planes_of(far.x) * step.x + base.x, planes_of(far.y) * step.y + base.y),
-        min(planes_of(far.z) * step.z + base.z, vec4f(limit)),
+        min(planes_of(far.x) * step.x + late.x, planes_of(far.y) * step.y + late.y),
+        min(planes_of(far.z) * step.z + late.z, vec4f(limit)),
     );
     let inner = ((kinds & (kinds << 1u) & 0x10101010u) >> 4u) * 7u;
     let places = bytes_of((kinds ^ (ray.octant & inner)) & 0x1f1f1f1fu);
-    // The slack keeps rounding from opening cracks between boxes.
     let bits = select(vec4u(), bytes_of((kinds >> 5u) & 0x07070707u) << places, enter <= leave * 1.000002);
     return bits.x | bits.y | bits.z | bits.w;
 }
@@ -150,7 +152,7 @@ fn trace(query: u32, ray: Ray) -> Trace {
             leaves = groups.zw;
         }
 
-        if leaves.y != 0u {
+        while leaves.y != 0u {
             let bit = firstLeadingBit(leaves.y);
             let index = leaves.x + bit;
             leaves.y ^= 1u << bit;
@@ -165,8 +167,7 @@ fn trace(query: u32, ray: Ray) -> Trace {
                     }
                     if stops && query == QUERY_SHADOW {
                         result.transmittance = vec3f();
-                        finished = true;
-                        break;
+                        return result;
                     }
                     if stops { result.hit = hit; }
                 }

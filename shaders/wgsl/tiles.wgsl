@@ -6,7 +6,7 @@ import package::lights::{LightPoint, LightSample};
 import package::scene::instances;
 
 const CUT_SIZE = 256u;
-/// The most candidates that a tile draws for its pixels to share.
+/// Candidates that each tile draws for its pixels to share.
 const POOL_SIZE = 256u;
 /// The share of candidates drawn from the alias table, which keeps every light in reach whatever was learned.
 const ALIAS_SHARE = 0.03125;
@@ -34,7 +34,8 @@ struct Cluster {
 
 struct Tile {
     cluster_count: u32,
-    wants_brdf_candidates: u32,
+    /// The share of the light that BRDF rays would find more easily than light candidates.
+    brdf_share: f32,
     reservoirs: u32,
     /// The sum of the weights behind `variance`.
     variance_weight: f32,

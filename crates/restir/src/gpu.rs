@@ -122,7 +122,7 @@ impl Gpu {
         self.catch(work).map_err(|error| {
             let cause = match error {
                 wgpu::Error::OutOfMemory { .. } => "it ran out of memory".to_owned(),
-                other => other.to_string().lines().last().unwrap_or_default().trim().to_owned(),
+                other => cause_of(&other),
             };
             Error::TooLarge { what, cause, advice }
         })
@@ -190,4 +190,9 @@ impl Gpu {
 /// The memory that a texture takes.
 pub(crate) fn texture_bytes(view: &wgpu::TextureView) -> u64 {
     view.texture().format().theoretical_memory_footprint(view.texture().size())
+}
+
+/// The innermost of the causes that wgpu lists.
+pub(crate) fn cause_of(error: &wgpu::Error) -> String {
+    error.to_string().trim_end().lines().last().unwrap_or_default().trim().to_owned()
 }

@@ -45,13 +45,13 @@ shared! {
         scene: SceneLayout,
         image_size: [u32; 2], origin: [u32; 2],
         size: [u32; 2], tile_counts: [u32; 2],
+        previous_tile_counts: [u32; 2], previous_tiles_per_pixel: Vec2,
         tile_size: u32, seed: u32, index: u32, round: u32,
         has_history: u32, has_learned: u32, has_filtered: u32, moved: u32,
         averaged: u32, blend: f32,
         jitter: u32, transparent: u32, candidates: u32, reservoirs: u32,
         adaptive: u32, history_cap: u32, neighbours: u32, spatial_radius: f32,
-        spatial_below: u32, brdf_candidates: u32, tune: [f32; 4],
-        tune2: [f32; 4], tune3: [f32; 4], tune4: [f32; 4], pool_size: u32, _padding: [u32; 3],
+        spatial_below: u32, brdf_candidates: u32,
     }
     struct Display {
         clip_from_world: [f32; 16],

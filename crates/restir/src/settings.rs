@@ -176,8 +176,8 @@ impl Preset {
             (Self::Paper, _) => Sampling { candidates: 32, history_cap: 20, spatial_passes: 1, ..power },
             (Self::Default, Mode::Still) => Sampling { candidates: 16, reservoirs: 4, adaptive: true, ..learned },
             (Self::Default, Mode::Realtime) => Sampling {
-                candidates: 32,
-                history_cap: 12,
+                candidates: 16,
+                history_cap: 6,
                 spatial_passes: 1,
                 neighbours: 1,
                 spatial_radius_pixels: 8.0,

@@ -94,7 +94,7 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
         // Every sample nearby may miss a thin rail in one frame. A pixel that always flickers keeps its history anyway,
         // unless that moved differently, and so belongs to something that has passed.
         let steady = saturate(1.0 - 2.0 * distance(motion, old.zw));
-        let slack = vec4f(vec3f(min(old.x, 4.0 * brightness(high.rgb)) * steady * select(frame.tune4.w, 0.5, changing)), 0.0);
+        let slack = vec4f(vec3f(min(old.x, 4.0 * brightness(high.rgb)) * steady * select(1.0, 0.5, changing)), 0.0);
         let history = clamp(resample(at), low - slack, high + slack);
         frames = clamp(old.y + 1.0, 2.0, select(MOST_FRAMES, 0.5 * MOST_FRAMES, changing));
         flicker = mix(old.x, abs(brightness(color.rgb - history.rgb)), 1.0 / frames);

@@ -41,7 +41,7 @@ struct Supply {
 
 @if(pooled)
 fn light_candidate(supply: Supply, index: u32, rng: ptr<function, u32>) -> Candidate {
-    return pool[supply.tile * POOL_SIZE + ((((supply.first + index * supply.step) & 0xffffu) * frame.pool_size) >> 16u)];
+    return pool[supply.tile * POOL_SIZE + ((((supply.first + index * supply.step) & 0xffffu) * POOL_SIZE) >> 16u)];
 }
 
 @if(!pooled)
@@ -108,7 +108,9 @@ fn choose(surface: Surface, supply: Supply, with_brdf: bool, points: vec4f, rng:
 
 fn wants_brdf_candidates(surface: Surface, tile: u32) -> bool {
     if frame.brdf_candidates == BRDF_ALWAYS { return true; }
-    if LEARNED { return tiles[tile].wants_brdf_candidates != 0u; }
+    // The tile's guess widens each lobe to its cluster, so it understates what a narrow lobe has to gain.
+    let narrowness = select(1.0, clamp(4.0 * surface.roughness * surface.roughness, 0.02, 1.0), surface.f90 > 0.0);
+    if LEARNED { return tiles[tile].brdf_share > 0.1 * narrowness; }
     return surface.f90 > 0.0 && surface.roughness < 0.3;
 }
 

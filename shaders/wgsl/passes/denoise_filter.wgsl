@@ -1,4 +1,5 @@
-// One round of an edge-avoiding à-trous filter (Dammertz et al. 2010). The taps lie twice as far apart in each round.
+// One round of an edge-avoiding à-trous filter (Dammertz et al. 2010). It has four taps rather than eight:
+// their cross turns and grows from round to round, so that together they fill a disc.
 
 import package::brdf::{Lobes, compose};
 import package::denoising::{Signal, composed_out, load_signal, specular_color, store_signal};
@@ -18,7 +19,7 @@ struct Blur {
 
 fn add_tap(blur: Blur, centre: vec4f, tap: vec4f, geometric_weight: f32) -> Blur {
     // Both deviations count, so that the weight is the same both ways, and the filter keeps energy.
-    let tolerance = frame.tune4.x * (centre.w + tap.w) + frame.tune4.y * brightness(centre.rgb + tap.rgb) / f32(1u << frame.round) + 1e-30;
+    let tolerance = 2.0 * (centre.w + tap.w) + 0.1 * brightness(centre.rgb + tap.rgb) / f32(1u << frame.round) + 1e-30;
     let difference = brightness(centre.rgb - tap.rgb) / tolerance;
     let weight = select(0.0, geometric_weight / (1.0 + difference * difference * difference * difference), tap.w >= 0.0 && centre.w >= 0.0);
     return Blur(blur.sum + vec4f(tap.rgb, tap.w * tap.w * weight) * weight, blur.weight + weight);
@@ -36,19 +37,18 @@ fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
     if !in_region(pixel) { return; }
     let surface = load_surface(surfaces, pixel);
     let centre = load_signal(pixel);
-    let spacing = 1i << frame.round;
+    var offset = array(vec2i(1, 0), vec2i(2, 1), vec2i(2, 4), vec2i(7, 3))[frame.round];
     // A sharp reflection must stay sharp.
-    let glossy_weight = saturate(frame.tune4.z * surface.roughness * surface.roughness / f32(spacing));
+    let glossy_weight = saturate(40.0 * surface.roughness * surface.roughness / length(vec2f(offset)));
 
     var diffuse = Blur();
     var specular = Blur();
-    for (var i = 0u; i < 8u && reflects(surface); i++) {
-        let place = i + u32(i >= 4u);
-        let offset = vec2i(vec2u(place % 3u, place / 3u)) - 1;
-        let there = bitcast<vec2u>(vec2i(pixel) + offset * spacing);
+    for (var i = 0u; i < 4u && reflects(surface); i++) {
+        offset = vec2i(-offset.y, offset.x);
+        let there = bitcast<vec2u>(vec2i(pixel) + offset);
         if !in_region(there) { continue; }
         let alike = likeness(surfaces, there, surface, surface.position);
-        let weight = select(0.5, 0.25, all(offset != vec2i())) * alike * alike;
+        let weight = 0.75 * alike * alike;
         let tap = load_signal(there);
         diffuse = add_tap(diffuse, centre.diffuse, tap.diffuse, weight);
         specular = add_tap(specular, centre.specular, tap.specular, weight * glossy_weight * mix(alike * alike, 1.0, surface.roughness));

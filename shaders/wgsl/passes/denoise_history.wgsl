@@ -1,7 +1,7 @@
 // Averages each surface's light over the last frames, and lets that history go where the light has changed.
 
 import package::denoising::{Signal, pack_coarse, specular_color, store_signal, unpack_coarse};
-import package::frame::{frame, in_region};
+import package::frame::{frame, in_region, scene_changed};
 import package::lighting::{load_lobes, sample_incidence, unshadowed_target};
 import package::math::{brightness, is_finite, max3};
 import package::reservoir::{Reservoir, load_reservoir, previous_reservoirs, reservoirs};
@@ -107,15 +107,15 @@ fn denoise_history(@builtin(global_invocation_id) id: vec3u, @builtin(local_invo
     let now = vec2f(brightness(diffuse), brightness(specular));
     let colors = vec2f(brightness(surface.albedo), brightness(surface.f0));
     let difference = dot(now - before, colors);
-    var own = Evidence(vec4f(dot(before, colors), difference, difference * difference, 1.0) * f32(old.frames > 0.0), vec2f());
-    let changing = package::frame::scene_changed();
+    let changing = scene_changed();
+    var change = 0.0;
     if changing {
         // Last frame's samples know of lights that went out, and this frame's of lights that came on.
         var reservoir = load_reservoir(reservoirs, pixel, 0u);
         if ((pixel.x ^ pixel.y) & 1u) == 0u && frame.has_history != 0u { reservoir = load_reservoir(previous_reservoirs, pixel, 0u); }
-        own.lights = light_then_and_now(surface, reservoir);
+        let light = vec4f(dot(before, colors), difference, difference * difference, 1.0) * f32(old.frames > 0.0);
+        change = pooled_change(lane, Evidence(light, light_then_and_now(surface, reservoir)));
     }
-    let change = select(0.0, pooled_change(lane, own), frame.moved != 0u);
     if !in_region(id.xy) { return; }
 
     let most = select(1e6, select(MOST_FRAMES, MOST_FRAMES_IN_CHANGE, changing), frame.moved != 0u);
@@ -131,7 +131,7 @@ fn denoise_history(@builtin(global_invocation_id) id: vec3u, @builtin(local_invo
     textureStore(light_history_out, pixel, 0, bitcast<vec4u>(vec4f(mean_diffuse, frames * f32(reflects(surface)))));
     textureStore(light_history_out, pixel, 1, vec4u(bitcast<vec3u>(mean_specular), pack_coarse(deviations)));
     // Reuse makes frames alike, so their mean settles more slowly than that of independent ones.
-    let noise = deviations * pow(blend, vec2f(select(0.5, frame.tune3.w, frame.history_cap > 0u)));
+    let noise = deviations * pow(blend, vec2f(select(0.5, 0.25, frame.history_cap > 0u)));
     store_signal(pixel, Signal(
         vec4f(mean_diffuse, select(-1.0, noise.x, max3(surface.albedo) > 0.0)),
         vec4f(mean_specular, select(-1.0, noise.y, surface.f90 > 0.0)),

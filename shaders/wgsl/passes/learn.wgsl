@@ -10,9 +10,13 @@ import package::light_tree::{NODE_MIXED, tree_stamp};
 import package::math::is_finite;
 import package::random::{STREAM_PROBES, hash_pair, seed_rng, sobol, stream_key, unit_float};
 import package::surface::{load_surface, past_positions, reflects, surfaces};
-import package::tiles::{CUT_SIZE, Cluster, first_tile, previous_tiles, tile_index, tile_of, tiles};
+import package::tiles::{CUT_SIZE, Cluster, first_tile, previous_tiles, tile_index, tiles};
 
 const PROBES = 8u;
+/// How many rays' worth of belief a guess starts with.
+const PRIOR_RAYS = 16.0;
+/// About this share of the probability is spread evenly, for pixels that are unlike any probe.
+const EVEN_SHARE = 0.2;
 const MOST_NOISE = 2.0;
 /// Older rays are forgotten beyond this many, so that a door that opens is noticed.
 const MEMORY = 2048.0;
@@ -22,7 +26,8 @@ const RETENTION_IN_MOTION = 0.98;
 var<workgroup> probes: array<Probe, PROBES>;
 var<workgroup> probe_totals: array<f32, PROBES>;
 var<workgroup> source: u32;
-var<workgroup> rays_tried: atomic<u32>;
+/// Last frame's rays, packed as a cluster's are.
+var<workgroup> all_rays: atomic<u32>;
 var<workgroup> guesses: array<array<f32, PROBES>, CUT_SIZE>;
 /// Each cluster's weight and its share of the BRDF's worth; then the running sums of both.
 var<workgroup> weights: array<vec2f, CUT_SIZE>;
@@ -38,26 +43,31 @@ fn probe_pixel(tile: vec2u, probe: u32) -> vec2u {
 
 /// The tile that held this one's surfaces last frame. Following a random pixel keeps up with slow motion on average.
 fn source_tile(tile: vec2u, pixel: vec2u) -> u32 {
+    if frame.round > 0u { return tile_index(tile); }
     let past = textureLoad(past_positions, pixel, 0);
-    if frame.round > 0u || frame.moved == 0u || past.w == 0.0 { return tile_index(tile); }
-    return tile_of(vec2u(clamp(project(frame.previous_camera, past.xyz), vec2f(), vec2f(frame.size - 1u))));
+    var at = vec2f(pixel) + 0.5;
+    if frame.moved != 0u && past.w != 0.0 { at = clamp(project(frame.previous_camera, past.xyz), vec2f(), vec2f(frame.size) - 0.5); }
+    // Last frame's picture and tiles may have had other sizes.
+    let place = vec2u((vec2f(frame.origin) + at) * frame.previous_tiles_per_pixel) - first_tile();
+    let within = min(place, frame.previous_tile_counts - 1u);
+    return within.y * frame.previous_tile_counts.x + within.x;
 }
 
 /// One of last frame's clusters, with the rays that were traced toward it since.
 fn recall(index: u32) -> Branch {
     let cluster = previous_tiles[source].clusters[index];
     let rays = atomicLoad(&previous_tiles[source].rays[index]);
-    let kept = min(select(1.0, RETENTION_IN_MOTION + frame.tune.z, frame.moved != 0u), MEMORY / max(cluster.tried, 1.0));
+    let kept = min(select(1.0, RETENTION_IN_MOTION, frame.moved != 0u), MEMORY / max(cluster.tried, 1.0));
     let old = vec3f(cluster.tried, cluster.arrived, cluster.expected);
     let below = select(0.0, previous_tiles[source].clusters[max(index, 1u) - 1u].cumulative, index > 0u);
-    let expected = (cluster.cumulative - below) / correction_of(old) * f32(atomicLoad(&rays_tried));
+    let expected = (cluster.cumulative - below) / correction_of(old) * f32(atomicLoad(&all_rays) & 0xffffu);
     return Branch(cluster.name, old * kept + vec3f(f32(rays & 0xffffu), f32(rays >> 16u), expected));
 }
 
 /// How much a cluster's lights may differ, as the tile sees them. One that reaches the tile may hide a very near light.
 fn coarseness(spread: f32) -> f32 {
     let clearance = max(1.0 - spread, 0.2);
-    return pow(spread + 1e-9, frame.tune2.y) / (clearance * clearance);
+    return sqrt(spread) / (clearance * clearance);
 }
 
 /// The variance that is added by choosing between two clusters by power, rather than by their probabilities.
@@ -97,13 +107,17 @@ fn make_wish(lane: u32, count: u32, noise: f32) -> Wish {
 
 /// Reservoirs choose by a candidate's real light, so a cluster that wins more often than guessed was guessed too low.
 fn correction_of(rays: vec3f) -> f32 {
-    return clamp((rays.x + frame.tune2.w) / (rays.z + frame.tune2.w), 0.2, 30.0);
+    return clamp((rays.x + PRIOR_RAYS) / (rays.z + PRIOR_RAYS), 0.2, 30.0);
 }
 
-/// Variance is least when a light is sampled by the root of its visibility. The second term is the benefit of the doubt.
-fn trust_of(tried: f32, arrived: f32) -> f32 {
-    let doubt = frame.tune.x;
-    return min(pow(arrived / max(tried, 1e-3) + 1e-20, frame.tune3.z) + doubt / (tried + doubt), 1.0);
+/// Variance is least when a light is sampled by the root of its visibility. The second term is the benefit of the doubt,
+/// which is greater for a wide cluster: many pixels share each candidate, so its rays have tried few of its lights.
+fn trust_of(tried: f32, arrived: f32, spread: f32) -> f32 {
+    let rays = atomicLoad(&all_rays);
+    // A tile that wastes few rays can afford more doubt, which is what keeps a rarely seen light from sparkling.
+    let success = (f32(rays >> 16u) + 1.0) / (f32(rays & 0xffffu) + 2.0);
+    let doubt = (0.3 + 6.0 * success * success * success * success) * (1.0 + 10.0 * spread);
+    return min(sqrt(arrived / (tried + 1.0)) + doubt / (tried + doubt), 1.0);
 }
 
 /// Error for the time is least when samples go by the root of the variance. The count depends on earlier frames only, and
@@ -117,8 +131,8 @@ fn share_out_reservoirs(tile: u32) {
     }
     // The first frame has no mean to be compared with, so it reports nothing, and the prior makes up for that.
     let variance = (sums.x + 1.0) / (sums.y + 0.5);
-    let wanted = f32(frame.reservoirs) * frame.tune3.x * sqrt(variance);
-    tiles[tile].reservoirs = select(clamp(u32(wanted + 0.5), 1u, min(4u * frame.reservoirs, 32u)), frame.reservoirs, sums.y == 0.0);
+    let wanted = f32(frame.reservoirs) * 0.8 * sqrt(variance);
+    tiles[tile].reservoirs = select(clamp(u32(wanted + 0.5), 1u, 2u * frame.reservoirs), frame.reservoirs, sums.y == 0.0);
     tiles[tile].variance = sums.x / max(sums.y, 1.0);
     tiles[tile].variance_weight = sums.y;
     atomicStore(&tiles[tile].squared_errors, 0u);
@@ -132,26 +146,27 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         probes[lane] = probe_of(load_surface(surfaces, pixel));
         if lane == 0u {
             source = source_tile(group.xy, pixel);
-            atomicStore(&rays_tried, 0u);
+            atomicStore(&all_rays, 0u);
         }
     }
     begin_refinement(lane);
     workgroupBarrier();
     let old_count = select(1u, previous_tiles[source].cluster_count, frame.has_learned != 0u);
-    if lane < old_count { atomicAdd(&rays_tried, atomicLoad(&previous_tiles[source].rays[lane]) & 0xffffu); }
+    if lane < old_count { atomicAdd(&all_rays, atomicLoad(&previous_tiles[source].rays[lane])); }
     workgroupBarrier();
     let noise = mix(1.0, MOST_NOISE, unit_float(hash_pair(seed_rng(first_tile() + group.xy, STREAM_PROBES), lane)));
     let count = refine(lane, old_count, make_wish(lane, old_count, noise));
 
     let name = new_cut[lane].name;
     let rays = new_cut[lane].rays;
-    let trust = trust_of(rays.x, rays.y);
+    var trust = 1.0;
     var pmf = 0.0;
     var spread = 0.0;
     var hit_chance = 0.0;
     var mixed = false;
     if lane < count {
         let bounds = cluster_bounds(name);
+        trust = trust_of(rays.x, rays.y, spread_of(bounds, probes[0].position));
         pmf = bounds.node.pmf;
         mixed = (bounds.node.flags & NODE_MIXED) != 0u;
         var sum = 1e-30;
@@ -181,8 +196,7 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             let share = guesses[lane][probe] / probe_totals[probe];
             moment += share * share / f32(PROBES);
         }
-        // The floor serves pixels unlike any probe.
-        let weight = sqrt(moment) + select(0.0, frame.tune2.x * trust / f32(count), pmf > 0.0);
+        let weight = sqrt(moment) + select(0.0, EVEN_SHARE * trust / f32(count), pmf > 0.0);
         let brdf_share = hit_chance / (hit_chance + weight * f32(frame.candidates) + 1e-20);
         weights[lane] = vec2f(weight, weight * brdf_share);
     }
@@ -213,7 +227,7 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     }
     if lane == 0u {
         tiles[tile].cluster_count = count;
-        tiles[tile].wants_brdf_candidates = u32(total.y > frame.tune2.z * total.x);
+        tiles[tile].brdf_share = total.y / total.x;
         share_out_reservoirs(tile);
     }
 }

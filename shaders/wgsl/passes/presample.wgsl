@@ -1,5 +1,4 @@
 import package::alias_table::draw_from_alias;
-import package::frame::frame;
 import package::light_tree::draw_from_cluster;
 import package::lights::LightSample;
 import package::math::{BELOW_ONE, UNIT_STEP};
@@ -21,9 +20,8 @@ fn cluster_at(tile: u32, u: f32) -> u32 {
 }
 
 /// Fills each tile's pool. Entry i is drawn from the i-th of equal strata, so the pool runs through the tree in order.
-@compute @workgroup_size(64)
-fn presample(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let entry = group.z * 64u + lane;
+@compute @workgroup_size(POOL_SIZE)
+fn presample(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) entry: u32) {
     let tile = tile_index(group.xy);
     let place = first_tile() + group.xy;
     var rng = hash_pair(seed_rng(place, STREAM_POOL), entry);
@@ -31,7 +29,7 @@ fn presample(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_inde
 
     var sample: LightSample;
     var cluster = 0u;
-    let learned_entries = select(0u, frame.pool_size - u32(ALIAS_SHARE * f32(frame.pool_size)), LEARNED);
+    let learned_entries = select(0u, POOL_SIZE - u32(ALIAS_SHARE * f32(POOL_SIZE)), LEARNED);
     if entry < learned_entries {
         let u = min((f32(entry) + random(&rng)) / f32(learned_entries), BELOW_ONE);
         cluster = cluster_at(tile, u);

@@ -46,7 +46,7 @@ fn primary(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
         let facet = facet_at(point);
         let depth = frame.camera.near + hit.distance * dot(ray.direction, frame.camera.forward);
         let seen = surface_at(point, facet, -ray.direction, depth);
-        if TRANSLUCENT && materials[point.material].transmission > 0.0 {
+        if TRANSLUCENT && (materials[point.material].transmission > 0.0 || has_flag(point.material, MATERIAL_BLEND)) {
             let passage = passage_at(hit, ray);
             tint *= passage.coverage / max(stop_probability(passage), 1e-6);
         }

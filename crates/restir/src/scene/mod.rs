@@ -227,6 +227,10 @@ impl GpuScene {
         Some((instance, self.source.materials.at(material as usize)?.0))
     }
 
+    pub(crate) fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     pub(crate) fn version(&self) -> &Version {
         &self.version
     }

@@ -56,21 +56,23 @@ impl SoftwareBvh {
             let deforms = !self.meshes[slot].nodes.is_empty();
             (slot, build_mesh(mesh, scene, effort(total, deforms)))
         };
-        let built: Vec<_> = work.par_iter().with_max_len(1).map(build).collect();
+        let mut built: Vec<_> = work.par_iter().with_max_len(1).map(build).collect();
 
         for &slot in slots {
             let old = std::mem::take(&mut self.meshes[slot]);
             self.nodes.retire(old.nodes);
             self.triangles.retire(old.triangles);
         }
+        built.retain(|(_, (_, triangles))| !triangles.is_empty());
         self.nodes.reserve(gpu, built.iter().map(|(_, (bvh, _))| bvh.nodes.len()).sum())?;
-        self.triangles.reserve(gpu, built.iter().map(|(_, (_, triangles))| triangles.len()).sum())?;
-        for (slot, (bvh, triangles)) in built.into_iter().filter(|(_, (_, triangles))| !triangles.is_empty()) {
-            let triangles = self.triangles.add(gpu, &triangles)?;
+        let ranges = self.triangles.add_all(gpu, built.iter().map(|(_, (_, triangles))| &triangles[..]))?;
+        let mut trees = Vec::new();
+        for ((slot, (bvh, _)), triangles) in built.into_iter().zip(ranges) {
             let nodes = self.nodes.allocate(gpu, bvh.nodes.len())?;
-            self.nodes.write(gpu, nodes.start, &rebased(&bvh, nodes.start, triangles.start));
+            trees.push((nodes.start, rebased(&bvh, nodes.start, triangles.start)));
             self.meshes[slot] = MeshBvh { nodes, triangles, bounds: bvh.total_aabb };
         }
+        self.nodes.write_all(gpu, &trees.iter().map(|(first, nodes)| (*first, &nodes[..])).collect::<Vec<_>>());
         Ok(())
     }
 
@@ -116,7 +118,7 @@ fn effort(primitives: usize, repeats: bool) -> BvhBuildParams {
         ..20_000 if repeats => BvhBuildParams::fast_build(),
         _ if repeats => BvhBuildParams::fastest_build(),
         ..150_000 => BvhBuildParams::slow_build(),
-        ..500_000 => BvhBuildParams { pre_split: true, ..BvhBuildParams::fast_build() },
+        150_000..500_000 => BvhBuildParams { pre_split: true, ..BvhBuildParams::fast_build() },
         _ => BvhBuildParams::fastest_build(),
     }
 }

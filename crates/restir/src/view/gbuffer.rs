@@ -1,6 +1,7 @@
 //! Lighting surfaces that the caller has rasterised.
 
-use super::{Source, View, present::cause_of};
+use super::{Source, View};
+use crate::gpu::cause_of;
 use crate::{Error, Gpu, GpuScene, layout};
 use glam::{Mat3, Mat4, UVec2, Vec2, vec4};
 use wgpu::TextureFormat::{

@@ -25,10 +25,6 @@ use restir_scene::Camera;
 use std::sync::Arc;
 use targets::{Shape, Targets, cells_touched};
 
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// A cut grows by one level a round, so a new one takes this many before the first frame.
 const FIRST_LEARNING_ROUNDS: u32 = 12;
 /// A still's frames gain weight until this one, since the first are noisier while tiles learn.
@@ -95,11 +91,9 @@ impl View {
         let same_place = (settings.size, settings.region) == (old.size, old.region);
         if shape != self.targets.shape {
             let earlier = std::mem::replace(&mut self.targets, Targets::new(&self.gpu, shape)?);
-            if same_place && earlier.shape.learns && shape.learns {
-                self.targets.tiles = earlier.tiles;
-            } else {
-                self.has_learned = false;
-            }
+            let [latest, _] = earlier.tiles;
+            self.targets.inherited_tiles = earlier.inherited_tiles.or(Some(latest));
+            self.has_learned &= shape.learns;
             (self.has_history, self.averaged) = (false, (0, 0.0));
         }
         let looks = Settings { exposure: old.exposure, tone_map: old.tone_map, show: old.show, ..settings.clone() };
@@ -107,7 +101,9 @@ impl View {
             self.averaged = (0, 0.0);
         }
         self.has_history &= same_place && settings.mode == old.mode;
-        self.has_learned &= same_place;
+        // Tiles can be carried over to another grid, but not to another part of the picture.
+        let is_whole = settings.region.is_none() && old.region.is_none();
+        self.has_learned &= is_whole || (same_place && settings.mode == old.mode);
         self.settings = settings;
         Ok(())
     }
@@ -161,6 +157,9 @@ impl View {
     fn record_frame(&mut self, encoder: &mut wgpu::CommandEncoder, source: &Source) -> Result<(), Error> {
         self.check_rays()?;
         let scene = source.scene;
+        if scene.gpu().device() != self.gpu.device() {
+            return Err(Error::Device("the scene is on another device than the view".into()));
+        }
         let (plan, pipelines) = self.compiled(scene, !source.gbuffer.is_empty())?;
         self.begin_frame(source, &plan);
         self.has_learned = false;
@@ -195,6 +194,7 @@ impl View {
         let weight = if shape.learns { (f64::from(count) / WARM_UP_FRAMES).min(1.0) } else { 1.0 };
         self.averaged = (count, self.averaged.1 + weight);
 
+        let (last, pixels) = (self.frame, |size| glam::UVec2::from(size).as_vec2());
         self.frame = layout::Frame {
             camera,
             previous_camera: if self.next_index == 0 { camera } else { self.frame.camera },
@@ -203,6 +203,8 @@ impl View {
             origin: settings.area().origin,
             size: shape.size,
             tile_counts: shape.tiles.counts,
+            previous_tile_counts: last.tile_counts,
+            previous_tiles_per_pixel: pixels(last.image_size) / pixels(settings.size) / last.tile_size.max(1) as f32,
             tile_size: shape.tiles.size,
             seed: settings.seed,
             index: self.next_index,
@@ -217,10 +219,6 @@ impl View {
             jitter: (settings.mode == Mode::Still || settings.denoise).into(),
             transparent: settings.transparent.into(),
             candidates: plan.candidates,
-            pool_size: (plan.candidates * sampling.reservoirs * layout::HANDS)
-                .next_power_of_two()
-                .clamp(64, layout::POOL_SIZE),
-            _padding: [0; 3],
             reservoirs: sampling.reservoirs,
             adaptive: (sampling.adaptive && plan.adapts && settings.mode == Mode::Still && !sampling.reuses()).into(),
             history_cap: sampling.history_cap,
@@ -228,10 +226,6 @@ impl View {
             spatial_radius: sampling.spatial_radius_pixels,
             spatial_below: if sampling.spatial_everywhere { u32::MAX } else { 4 },
             brdf_candidates: sampling.brdf_candidates as u32,
-            tune: [tune("A", 1.5), tune("B", 4.0), tune("U", 0.0), tune("V", 0.0)],
-            tune2: [tune("C", 0.2), tune("D", 0.5), tune("E", 0.1), tune("F", 16.0)],
-            tune3: [tune("G", 1.0), tune("H", 0.0), tune("I", 0.5), tune("J", 0.25)],
-            tune4: [tune("W", 1.0), tune("X", 0.02), tune("Y", 40.0), tune("Z", 1.0)],
         };
         if shape.keeps_history || shape.denoises {
             self.targets.surfaces.swap(0, 1);
@@ -248,8 +242,7 @@ impl View {
         let [tile_columns, tile_rows] = frame.tile_counts;
         match pipeline.name {
             "learn" => {
-                for round in 0..if frame.has_learned == 0 { tune("R", FIRST_LEARNING_ROUNDS as f32) as u32 } else { 1 }
-                {
+                for round in 0..if frame.has_learned == 0 { FIRST_LEARNING_ROUNDS } else { 1 } {
                     self.targets.tiles.swap(0, 1);
                     self.dispatch(
                         encoder,
@@ -258,13 +251,12 @@ impl View {
                         &layout::Frame { round, ..frame },
                         [tile_columns, tile_rows, 1],
                     );
+                    self.targets.inherited_tiles = None;
                     frame.has_learned = 1;
                 }
                 self.has_learned = true;
             }
-            "presample" => {
-                self.dispatch(encoder, source, pipeline, &frame, [tile_columns, tile_rows, frame.pool_size / 64])
-            }
+            "presample" => self.dispatch(encoder, source, pipeline, &frame, [tile_columns, tile_rows, 1]),
             "candidates" => {
                 let [across, down] = cells_touched(&self.settings, 16);
                 self.dispatch(encoder, source, pipeline, &frame, [across * layout::HANDS, down, 1]);

@@ -2,7 +2,7 @@
 
 use super::targets::Shape;
 use crate::{
-    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Mode, Rays, Settings,
+    BrdfCandidates, Error, Gpu, GpuScene, LightChoice, Mode, Rays, Settings, Show,
     layout::SceneLayout,
     pipelines::{Pipeline, PipelineKey},
 };
@@ -30,6 +30,8 @@ impl Plan {
         let lights = layout.light_count;
         let few = shape.learns && lights <= FEW_LIGHTS;
         let pooled = shape.pools && !few && lights > 0;
+        let wants_raw = settings.mode == Mode::Still || settings.layers || settings.show != Show::Light || imports;
+        let denoised_only = shape.denoises && !wants_raw;
         let passes = [
             ("primary", !imports),
             ("import_gbuffer", imports),
@@ -39,7 +41,7 @@ impl Plan {
             ("temporal", sampling.history_cap > 0),
             ("spatial", sampling.spatial_rounds() > 0),
             ("shade", sampling.reuses()),
-            ("accumulate", true),
+            ("accumulate", !denoised_only),
             ("denoise_history", shape.denoises),
             ("denoise_filter", shape.denoises),
             ("antialias", shape.denoises && !imports),
@@ -69,9 +71,8 @@ impl Plan {
     }
 }
 
-/// Resampling spoils the stratification of a still, so it gets just enough candidates to weigh each emitter, and to
-/// find the near side of a round lamp.
+/// Resampling spoils the stratification of a still, so it gets just enough candidates to weigh each emitter.
 fn few_candidates(settings: &Settings, layout: &SceneLayout) -> u32 {
     let each = if layout.emitter_count > 1 { layout.light_count.next_power_of_two() } else { 1 };
-    if settings.mode == Mode::Still { each << layout.lamp_count.min(1) } else { 8 }
+    if settings.mode == Mode::Still { each } else { 8 }
 }

@@ -1,7 +1,7 @@
 //! Exposes the picture, and draws it into the caller's textures.
 
 use super::View;
-use crate::{Error, Mode, Show, layout, pipelines::PipelineKey};
+use crate::{Error, Mode, Show, gpu::cause_of, layout, pipelines::PipelineKey};
 use glam::Mat4;
 use wgpu::{
     TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float},
@@ -139,9 +139,4 @@ impl View {
         pipeline(pass, Some(format))?.draw(gpu, encoder, &resources, target);
         Ok(())
     }
-}
-
-/// The innermost of the causes that wgpu lists.
-pub fn cause_of(error: &wgpu::Error) -> String {
-    error.to_string().trim_end().lines().last().unwrap_or_default().trim().to_owned()
 }

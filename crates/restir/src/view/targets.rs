@@ -1,6 +1,6 @@
 //! The textures and buffers that a view owns.
 
-use crate::{Error, Gpu, LightChoice, Settings, Show, gpu::texture_bytes, layout, pipelines::Resources};
+use crate::{Error, Gpu, LightChoice, Mode, Settings, Show, gpu::texture_bytes, layout, pipelines::Resources};
 use wgpu::TextureFormat::{R32Uint, Rgba32Float, Rgba32Uint};
 
 /// Tiles grow with the picture so that there are never more, which fixes the memory that learning takes.
@@ -15,7 +15,8 @@ pub struct TileGrid {
 
 impl TileGrid {
     fn new(settings: &Settings) -> Self {
-        let mut size = 16;
+        // A real-time frame has few rays to learn from, so it pools them over more pixels.
+        let mut size = if settings.mode == Mode::Still { 16 } else { 32 };
         while settings.size.iter().map(|side| side.div_ceil(size)).product::<u32>() > MOST_TILES {
             size *= 2;
         }
@@ -84,6 +85,8 @@ pub struct Targets {
     pub finished: [wgpu::TextureView; 2],
     pub faults: wgpu::TextureView,
     pub tiles: [wgpu::Buffer; 2],
+    /// What the targets before these had learned, until `learn` has read it.
+    pub inherited_tiles: Option<wgpu::Buffer>,
     pub pool: wgpu::Buffer,
 }
 
@@ -117,6 +120,7 @@ impl Targets {
             finished: [(); 2].map(|()| texture("finished", shape.denoises, Some(2), Rgba32Float)),
             faults: texture("faults", false, None, R32Uint),
             tiles: [(); 2].map(|()| per_tile("tiles", shape.learns, layout::TILE_BYTES)),
+            inherited_tiles: None,
             pool: per_tile("pool", shape.pools, layout::CANDIDATE_BYTES * u64::from(layout::POOL_SIZE)),
         })
     }
@@ -157,7 +161,7 @@ impl Targets {
     pub fn resources(&self) -> Resources<'_> {
         let buffers = [
             ("tiles", &self.tiles[0]),
-            ("previous_tiles", &self.tiles[1]),
+            ("previous_tiles", self.inherited_tiles.as_ref().unwrap_or(&self.tiles[1])),
             ("pool", &self.pool),
             ("pool_out", &self.pool),
         ];
@@ -166,7 +170,9 @@ impl Targets {
     }
 
     pub fn gpu_bytes(&self) -> u64 {
-        let views: std::collections::HashSet<_> = self.textures().map(|(_, view)| view).into();
+        let mut views: Vec<_> = self.textures().map(|(_, view)| view).into();
+        // A texture that is both read and written has two names in a row.
+        views.dedup();
         views.into_iter().map(texture_bytes).sum::<u64>() + 2 * self.tiles[0].size() + self.pool.size()
     }
 }
