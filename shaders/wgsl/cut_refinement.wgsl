@@ -30,7 +30,9 @@ struct Wish {
     absorbs: bool,
 }
 
-var<workgroup> new_cut: array<Branch, CUT_SIZE>;
+// As branches, with their padding, the new cut would not fit in the workgroup memory that WebGPU guarantees.
+var<workgroup> new_names: array<vec2u, CUT_SIZE>;
+var<workgroup> new_rays: array<array<f32, 3>, CUT_SIZE>;
 /// At each level, the splits wished for, and in the upper half the merges on offer.
 var<workgroup> level_counts: array<atomic<u32>, LEVELS>;
 var<workgroup> lowest_split_level: u32;
@@ -38,6 +40,15 @@ var<workgroup> splitting: array<atomic<u32>, MASK_WORDS>;
 var<workgroup> absorbing: array<atomic<u32>, MASK_WORDS>;
 /// Each word of those two masks, and how many bits of each are set in earlier words.
 var<workgroup> changes: array<vec4u, MASK_WORDS + 1u>;
+
+fn place_branch(index: u32, branch: Branch) {
+    new_names[index] = branch.name;
+    new_rays[index] = array(branch.rays.x, branch.rays.y, branch.rays.z);
+}
+
+fn new_branch(index: u32) -> Branch {
+    return Branch(new_names[index], vec3f(new_rays[index][0], new_rays[index][1], new_rays[index][2]));
+}
 
 /// The name of the cluster whose halves these are, or `NONE`.
 fn parent_of(left: vec2u, right: vec2u) -> vec2u {
@@ -80,7 +91,7 @@ fn begin_refinement(lane: u32) {
     }
 }
 
-/// Fills `new_cut`, in tree order, and returns its length.
+/// Makes the new cut, in tree order, and returns its length.
 fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
     var children = wish.branch.name.xyxy;
     if lane < count && !wish.forced { children = halves(wish.branch.name); }
@@ -114,14 +125,14 @@ fn refine(lane: u32, count: u32, wish: Wish) -> u32 {
         let before = changes_before(lane);
         let index = lane + before.x - before.y;
         if merges || wish.forced {
-            new_cut[index] = wish.merged;
+            place_branch(index, wish.merged);
         } else if splits {
             // Where some rays arrived, the halves may differ, so they inherit little.
             let rays = wish.branch.rays * min(0.5, 4.0 / max(wish.branch.rays.y, 1e-3));
-            new_cut[index] = Branch(children.xy, rays.xyx);
-            new_cut[index + 1u] = Branch(children.zw, rays.xyx);
+            place_branch(index, Branch(children.xy, rays.xyx));
+            place_branch(index + 1u, Branch(children.zw, rays.xyx));
         } else {
-            new_cut[index] = wish.branch;
+            place_branch(index, wish.branch);
         }
     }
     workgroupBarrier();

@@ -9,9 +9,9 @@ override TRANSLUCENT = true;
 override LAMPS = true;
 override ENVIRONMENT = true;
 
+// A lamp of any other kind is a rectangle.
 const KIND_MESH = 1u;
 const KIND_SPHERE = 2u;
-const KIND_RECTANGLE = 3u;
 const KIND_DISC = 4u;
 const KIND_DISTANT = 5u;
 const KIND_ENVIRONMENT = 6u;

@@ -108,7 +108,7 @@ macro_rules! constants {
 }
 
 constants! {
-    KIND_MESH = 1, KIND_SPHERE = 2, KIND_RECTANGLE = 3, KIND_DISC = 4, KIND_DISTANT = 5, KIND_ENVIRONMENT = 6,
+    KIND_MESH = 1, KIND_SPHERE = 2, KIND_DISC = 4, KIND_DISTANT = 5, KIND_ENVIRONMENT = 6,
     MATERIAL_DOUBLE_SIDED = 1, MATERIAL_MASK = 2, MATERIAL_BLEND = 4, MATERIAL_UNLIT = 8,
     WRAP_CLAMP = 1, WRAP_MIRROR = 2, TEXTURE_SRGB = 16, TEXTURE_NEAREST = 32, TEXTURE_SECOND_UVS = 64,
     TRIANGLE_DOUBLE_SIDED = 1, TRIANGLE_TRANSLUCENT = 2,
@@ -116,6 +116,9 @@ constants! {
     NODE_MIXED = 1, NODE_DISTANT = 2,
     POOL_SIZE = 256, HANDS = 8, FILTER_ROUNDS = 4,
 }
+
+// Shaders know this kind only as the one that is left.
+pub const KIND_RECTANGLE: u32 = 3;
 
 // The host only makes room for these.
 pub const TILE_BYTES: u64 = 24 + 256 * 44;

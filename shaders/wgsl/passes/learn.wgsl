@@ -4,7 +4,7 @@
 // a factor learned from last frame's shadow rays. Only the factor has memory, so moving lights are never out of date.
 
 import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of, spread_of};
-import package::cut_refinement::{Branch, Wish, begin_refinement, new_cut, parent_of, refine};
+import package::cut_refinement::{Branch, Wish, begin_refinement, new_branch, parent_of, refine};
 import package::frame::{NONE, frame, in_region, project};
 import package::light_tree::{NODE_MIXED, tree_stamp};
 import package::math::is_finite;
@@ -157,8 +157,8 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     let noise = mix(1.0, MOST_NOISE, unit_float(hash_pair(seed_rng(first_tile() + group.xy, STREAM_PROBES), lane)));
     let count = refine(lane, old_count, make_wish(lane, old_count, noise));
 
-    let name = new_cut[lane].name;
-    let rays = new_cut[lane].rays;
+    let name = new_branch(lane).name;
+    let rays = new_branch(lane).rays;
     var trust = 1.0;
     var pmf = 0.0;
     var spread = 0.0;
