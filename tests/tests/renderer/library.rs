@@ -51,6 +51,42 @@ fn a_region_aligned_to_tiles_is_that_part_of_the_whole_still() {
 }
 
 #[test]
+fn a_still_too_wide_for_one_piece_has_no_seams() {
+    let mut scene = with(stage(), |scene| _ = scene.bulb(vec3(0.3, 1.5, 0.0), WARM));
+    scene.look(orthographic(Vec3::Y, Vec3::ZERO, 3.0 * 4.0 / 9000.0));
+    let picture = render(&scene, Settings::still(9000, 4), 2);
+    assert_eq!(picture.size, [9000, 4]);
+    for (index, pixel) in picture.linear.iter().enumerate() {
+        let aside = ((index % 9000) as f32 + 0.5) / 3000.0 - 1.5 - 0.3;
+        let exact = FLOOR_COLOR.x / std::f32::consts::PI * 1.5 / (aside * aside + 2.25).powf(1.5);
+        assert!((pixel[0] / exact - 1.0).abs() < 2e-3, "pixel {index} is {pixel:?}, not {exact}");
+    }
+    // One exposure serves every piece.
+    assert!(picture.display[..9000].windows(2).all(|pair| pair[0][0].abs_diff(pair[1][0]) <= 2));
+}
+
+#[test]
+fn images_that_come_grow_and_go_look_as_in_a_fresh_scene() {
+    let mut scene = with(stage(), |scene| _ = scene.bulb(Vec3::Y * 2.0, WARM));
+    let settings = Settings::new(Mode::Realtime, Preset::Power, [32, 32]);
+    let mut edited = renderer(&scene, settings.clone());
+    let mut random = scatter(4);
+    let mut textures = Vec::new();
+    // The stream's rows and layers end within these.
+    for (index, side) in [3, 70, 1900, 5, 300].into_iter().enumerate() {
+        let stripes = [(); 7].map(|()| [(); 4].map(|()| (255.0 * random()) as u8));
+        let texture = scene.texture(side, (0..side * side).map(|i| stripes[(i / side * 7 / side) as usize]).collect());
+        let painted = with(Material::matte(Vec3::ONE), |material| material.textures.base_color = Some(texture));
+        scene.panel(painted, vec3(0.39 * index as f32 - 0.79, 0.1, 0.01), Vec3::Y, [0.37; 2]);
+        textures.push(texture);
+        scene.images.get_mut(textures[index / 2].image).unwrap().texels.reverse();
+        edited.update(&scene).unwrap();
+        edited.reset();
+        assert!(edited.render(1).unwrap() == render(&scene, settings.clone(), 1), "after image {index}");
+    }
+}
+
+#[test]
 fn two_views_of_one_moving_scene_share_an_encoder_and_nothing_else() {
     let moved =
         |scene: &mut Scene| scene.instance(scene.instances.at(2).unwrap().0).world_from_mesh.translation.x += 0.2;

@@ -75,7 +75,7 @@ pub fn record(light: &Light, texels: &Texels) -> Option<(layout::Instance, Emitt
         }
         if let Some(profile) = &light.profile {
             let stored = texels.profile(profile)?;
-            record.tables = [stored.first, profile.columns | profile.rows << 16];
+            record.tables = [stored.range.start, profile.columns | profile.rows << 16];
             emitter.power *= stored.mean;
         }
         record.range_falloff = light.range.filter(|&range| range > 0.0).map_or(0.0, |range| range.powi(-2).min(1e30));

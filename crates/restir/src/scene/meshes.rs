@@ -39,17 +39,20 @@ pub struct StaleMeshes {
 }
 
 impl StaleMeshes {
-    pub fn find(scene: &Scene, earlier: &Scene, images_changed: bool) -> Self {
+    pub fn find(scene: &Scene, earlier: &Scene, edited_images: &[usize]) -> Self {
         let mut shapes = scene.meshes.changed_since(&earlier.meshes);
         let mut lights = Vec::new();
-        if images_changed || !scene.materials.changed_since(&earlier.materials).is_empty() {
+        let repainted = |material: &Material| {
+            material.textures.emission.is_some_and(|map| edited_images.binary_search(&map.image.index()).is_ok())
+        };
+        if !edited_images.is_empty() || !scene.materials.changed_since(&earlier.materials).is_empty() {
             for (id, mesh) in scene.meshes.iter() {
                 for part in &mesh.parts {
                     let [now, before] = [scene, earlier].map(|scene| scene.materials.get(part.material));
                     let glow = |material: &Material| (emission(material), material.textures.emission);
                     if now.map(triangle_flags) != before.map(triangle_flags) {
                         shapes.push(id.index());
-                    } else if images_changed || now.map(glow) != before.map(glow) {
+                    } else if now.is_some_and(repainted) || now.map(glow) != before.map(glow) {
                         lights.push(id.index());
                     }
                 }
@@ -98,8 +101,8 @@ pub fn triangles<'a>(
 }
 
 impl Meshes {
-    pub fn forget_images(&mut self) {
-        self.summed_areas.clear();
+    pub fn forget_images(&mut self, slots: &[usize]) {
+        self.summed_areas.retain(|image, _| slots.binary_search(&image.index()).is_err());
     }
 
     /// Half the diagonal of the box around some instances.

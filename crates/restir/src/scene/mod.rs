@@ -9,8 +9,10 @@ mod light_set;
 mod light_tree;
 mod materials;
 mod meshes;
+mod mips;
 mod software_bvh;
 mod storage;
+mod texel_stream;
 mod texels;
 mod texture_integral;
 mod top_lights;
@@ -92,7 +94,7 @@ impl GpuScene {
             version: Version::default(),
             tracer: Tracer::new(gpu, rays)?,
             radius: 0.0,
-            texels: Texels::new(gpu, &empty)?,
+            texels: Texels::new(gpu),
             environment: ResidentEnvironment::new(gpu, &mut buffers, None)?,
             buffers,
             meshes: Meshes::default(),
@@ -139,12 +141,9 @@ impl GpuScene {
         self.tracer.begin_update();
         let mut past_intact = true;
 
-        let images_changed = !scene.images.changed_since(&earlier.images).is_empty();
-        if images_changed || !self.texels.covers(scene) {
-            self.texels = Texels::new(gpu, scene)?;
-            self.meshes.forget_images();
-            past_intact = false;
-        }
+        let edited_images = scene.images.changed_since(&earlier.images);
+        self.texels.update(gpu, scene, &edited_images)?;
+        self.meshes.forget_images(&edited_images);
         let map = |scene: &Scene| scene.environment.as_ref().map(|environment| Arc::as_ptr(&environment.map));
         if map(scene) != map(earlier) {
             self.environment.free(buffers);
@@ -157,7 +156,7 @@ impl GpuScene {
         buffers.materials.replace_all(gpu, &[&materials[..], &self.materials[..]].concat())?;
         self.materials = materials;
 
-        let stale = StaleMeshes::find(scene, earlier, images_changed);
+        let stale = StaleMeshes::find(scene, earlier, &edited_images);
         let (meshes, tracer) = (&mut self.meshes, &mut self.tracer);
         let (built, traced) = rayon::join(
             || meshes.update(gpu, buffers, scene, &stale),
@@ -217,7 +216,7 @@ impl GpuScene {
         let buffers = self.buffers.named().into_iter().map(|(_, buffer)| buffer.size());
         buffers.sum::<u64>()
             + self.tracer.gpu_bytes()
-            + texture_bytes(&self.texels.view)
+            + texture_bytes(&self.texels.stream.view)
             + texture_bytes(&self.environment.view)
     }
 
@@ -241,7 +240,7 @@ impl GpuScene {
 
     pub(crate) fn resources(&self) -> Resources<'_> {
         let buffers = self.buffers.named().into_iter();
-        let textures = [("texels", &self.texels.view), ("environment_map", &self.environment.view)];
+        let textures = [("texels", &self.texels.stream.view), ("environment_map", &self.environment.view)];
         let textures = textures.map(|(name, view)| (name, wgpu::BindingResource::TextureView(view)));
         buffers
             .map(|(name, buffer)| (name, buffer.as_entire_binding()))

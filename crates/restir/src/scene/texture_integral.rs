@@ -3,7 +3,7 @@
 //! It is zero only if filtering can find no light anywhere on the triangle. Point samples could miss a lone bright
 //! texel, and that light would then be lost for good.
 
-use super::texels::srgb_table;
+use super::mips::srgb_table;
 use glam::Vec2;
 use restir_scene::{Image, Texture, Wrap};
 
