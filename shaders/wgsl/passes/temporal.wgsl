@@ -1,15 +1,16 @@
-import package::frame::{NONE, compact_pixel, frame, in_region, project};
+import package::frame::{NONE, compact_pixel, frame, in_region};
 import package::merge::{Domain, merge};
 import package::random::{STREAM_TEMPORAL, random, seed_rng};
 import package::reservoir::{load_reservoir, previous_reservoirs, reservoirs, store_reservoir};
-import package::surface::{Surface, likeness, load_surface, past_positions, previous_surfaces, reflects, surfaces};
+import package::surface::{Surface, likeness, load_surface, past_positions, previous_surfaces, reflects, screen_motion, surfaces};
 
 /// Of the four pixels around where the surface was last frame, the nearest that is like it.
 fn reproject(pixel: vec2u, surface: Surface) -> vec2u {
     let past = textureLoad(past_positions, pixel, 0);
     var best = vec2u(NONE);
     if frame.has_history == 0u || past.w == 0.0 { return best; }
-    let at = project(frame.previous_camera, past.xyz) - 0.5;
+    // Following jitter too would send neighbours to one pixel, and its sample would spread into a blotch.
+    let at = vec2f(pixel) + screen_motion(surface, past.xyz);
     var best_score = 0.0;
     for (var corner = 0u; corner < 4u; corner++) {
         let place = floor(at) + vec2f(vec2u(corner & 1u, corner >> 1u));

@@ -90,6 +90,20 @@ fn an_emitter_that_deforms_moves_and_changes_its_emission() {
 }
 
 #[test]
+fn an_emitter_and_a_cut_out_whose_images_are_repainted() {
+    let mut scene = two_bulbs();
+    let mut screen = Material::emissive(WARM * 3.0);
+    let picture = scene.texture(2, [255, 0, 90, 200].map(|value| [value; 4]).into());
+    screen.textures.emission = Some(picture);
+    scene.canopy(screen, vec3(0.1, 2.3, 0.2), [1.5; 2]);
+    let mut leaves = Material { coverage: Coverage::Mask { cutoff: 0.5 }, ..Material::default() };
+    leaves.textures.base_color = Some(picture);
+    scene.canopy(leaves, vec3(0.17, 0.61, 0.11), [0.93, 1.07]);
+    let repaint = |scene: &mut Scene| scene.images.get_mut(picture.image).unwrap().texels.rotate_left(1);
+    assert_history_is_unbiased(flipping(scene, repaint).against_power());
+}
+
+#[test]
 fn an_environment_that_turns_and_dims() {
     let mut scene = two_bulbs();
     scene.environment = Some(Environment::constant(COOL * 0.3));
@@ -170,6 +184,17 @@ fn pole_seen_from(x: f32) -> Scene {
 #[test]
 fn strafing_past_a_pole() {
     Trial::moving([-0.31, -0.11, 0.09, 0.29].map(pole_seen_from)).assert_unbiased();
+}
+
+/// The camera shakes by less than a pixel, so history often comes from the other side of a shadow's edge.
+pub fn shaking_over_a_fence() -> Trial {
+    let shaken = Vec3::X * 0.055;
+    flipping(crate::reuse::fence(), |scene| scene.look(orthographic(Vec3::Y * 8.0 + shaken, shaken, 2.0)))
+}
+
+#[test]
+fn a_camera_that_shakes_over_narrow_shadows() {
+    shaking_over_a_fence().assert_unbiased();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The tests for bias can fail: each of these plants a well-known fault in the shaders, and expects it to be found.
 
 use crate::{
-    motion::fast_blocker,
+    motion::{fast_blocker, shaking_over_a_fence},
     reuse::{fence, grazing_lights},
     support::{
         gpu_with_fault,
@@ -23,25 +23,24 @@ fn assert_found(gpu: &Gpu, trial: &Trial, presets: &[Preset]) {
 
 #[test]
 fn one_over_m_weights() {
-    let by_count = "let mis_weight = balance(f32(held.confidence), f32(foreign.reservoir.confidence))";
-    assert_found(
-        &gpu_with_fault("merge", "let mis_weight", by_count),
-        &grazing_lights(),
-        &[Preset::Default, Preset::Paper],
-    );
+    let by_count = "let true_mis_weight = f32(is_canonical || !blocked) * balance(f32(held.confidence), f32(foreign.reservoir.confidence))";
+    let gpu = gpu_with_fault("merge", "let true_mis_weight", by_count);
+    assert_found(&gpu, &grazing_lights(), &[Preset::Paper]);
+    assert_found(&gpu, &shaking_over_a_fence(), &[Preset::Default]);
 }
 
 #[test]
 fn mis_weights_without_visibility() {
-    let gpu = gpu_with_fault(
-        "merge",
-        "let mis_weight",
-        "let mis_weight = balance(
-            f32(held.confidence) * own_target,
-            f32(foreign.reservoir.confidence) * unshadowed_target(foreign.surface, arrival),
-        )",
-    );
-    assert_found(&gpu, &Trial::of(fence()), &[Preset::Default, Preset::Paper]);
+    let blind = "let true_mis_weight = select(mis_weight, 0.0, blocked && !is_canonical)";
+    let gpu = gpu_with_fault("merge", "let true_mis_weight", blind);
+    assert_found(&gpu, &Trial::of(fence()), &[Preset::Paper]);
+    assert_found(&gpu, &shaking_over_a_fence(), &[Preset::Default]);
+}
+
+#[test]
+fn a_deferred_ray_whose_answer_is_ignored() {
+    let gpu = gpu_with_fault("merge", "stream.weight_sum *= correction", "stream.weight_sum *= 1.0");
+    assert_found(&gpu, &shaking_over_a_fence(), &[Preset::Default]);
 }
 
 #[test]

@@ -27,7 +27,7 @@ use targets::{Shape, Targets, cells_touched};
 
 /// A cut grows by one level a round, so a new one takes this many before the first frame.
 const FIRST_LEARNING_ROUNDS: u32 = 12;
-/// A still's frames gain weight until this one, since the first are noisier while tiles learn.
+/// A still's frames gain weight until this one.
 const WARM_UP_FRAMES: f64 = 8.0;
 
 /// What a frame is a picture of.
@@ -191,8 +191,12 @@ impl View {
             self.averaged = (0, 0.0);
         }
         let count = self.averaged.0.saturating_add(1);
+        // The first frames are noisy while tiles learn.
         let weight = if shape.learns { (f64::from(count) / WARM_UP_FRAMES).min(1.0) } else { 1.0 };
         self.averaged = (count, self.averaged.1 + weight);
+
+        // History lengthens slowly for the same reason: it would keep the first frames' noise for dozens more.
+        let history_cap = sampling.history_cap.min(if shape.learns { 1 + self.next_index / 2 } else { u32::MAX });
 
         let (last, pixels) = (self.frame, |size| glam::UVec2::from(size).as_vec2());
         self.frame = layout::Frame {
@@ -221,10 +225,10 @@ impl View {
             candidates: plan.candidates,
             reservoirs: sampling.reservoirs,
             adaptive: (sampling.adaptive && plan.adapts && settings.mode == Mode::Still && !sampling.reuses()).into(),
-            history_cap: sampling.history_cap,
+            history_cap,
             neighbours: sampling.neighbours,
             spatial_radius: sampling.spatial_radius_pixels,
-            spatial_below: if sampling.spatial_everywhere { u32::MAX } else { 4 },
+            spatial_below: if sampling.spatial_everywhere { u32::MAX } else { (history_cap + 1).clamp(2, 4) },
             brdf_candidates: sampling.brdf_candidates as u32,
         };
         if shape.keeps_history || shape.denoises {
