@@ -12,9 +12,12 @@ struct Signal {
 
 @group(0) @binding(70) var signal: texture_2d<u32>;
 @group(0) @binding(71) var signal_out: texture_storage_2d<rgba32uint, write>;
-/// The frame, composed from filtered light, and its depth.
+/// The frame, composed from filtered light, and its depth, which is negated where the surface emits.
 @group(0) @binding(72) var composed: texture_2d<f32>;
 @group(0) @binding(73) var composed_out: texture_storage_2d<rgba32float, write>;
+/// Diffuse light and the number of frames; then specular light and both lobes' deviations in one frame.
+@group(0) @binding(74) var light_history: texture_2d_array<u32>;
+@group(0) @binding(75) var light_history_out: texture_storage_2d_array<rgba32uint, write>;
 
 /// Keeps the upper halves of two floats. Half floats would not hold the range of real light.
 fn pack_coarse(pair: vec2f) -> u32 {

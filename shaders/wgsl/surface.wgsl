@@ -82,6 +82,10 @@ fn load_surface(buffer: texture_2d_array<u32>, pixel: vec2u) -> Surface {
     );
 }
 
+fn position_at(buffer: texture_2d_array<u32>, pixel: vec2u) -> vec3f {
+    return bitcast<vec3f>(textureLoad(buffer, pixel, 0, 0).xyz);
+}
+
 /// From 0 to 1, how alike the light on a pixel's surface is likely to be to that on `surface`, moved to `position`.
 fn likeness(buffer: texture_2d_array<u32>, pixel: vec2u, surface: Surface, position: vec3f) -> f32 {
     let place = textureLoad(buffer, pixel, 0, 0);

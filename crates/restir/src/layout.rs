@@ -114,7 +114,7 @@ constants! {
     TRIANGLE_DOUBLE_SIDED = 1, TRIANGLE_TRANSLUCENT = 2,
     SEEN_BY_CAMERA = 1, CASTS_SHADOWS = 2,
     NODE_MIXED = 1, NODE_DISTANT = 2,
-    POOL_SIZE = 256, HANDS = 8, FILTER_ROUNDS = 4,
+    POOL_SIZE = 256, HANDS = 8, FILTER_ROUNDS = 3,
 }
 
 // Shaders know this kind only as the one that is left.

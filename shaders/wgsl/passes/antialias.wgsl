@@ -1,6 +1,6 @@
 // Averages the jittered, denoised frames over each pixel's area.
 
-import package::denoising::composed;
+import package::denoising::{composed, light_history};
 import package::frame::{frame, in_region};
 import package::math::brightness;
 import package::picture::{LAYER_COLOR, picture};
@@ -69,6 +69,7 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
 
     var low = color;
     var high = color;
+    var brightest_reflection = 0.0;
     // An edge moves with what is in front.
     var front = pixel;
     var front_depth = 1e38;
@@ -77,9 +78,10 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
         let near = textureLoad(composed, there, 0);
         low = min(low, with_alpha(near));
         high = max(high, with_alpha(near));
-        if near.a != 0.0 && near.a < front_depth {
+        if near.a > 0.0 { brightest_reflection = max(brightest_reflection, brightness(near.rgb)); }
+        if near.a != 0.0 && abs(near.a) < front_depth {
             front = there;
-            front_depth = near.a;
+            front_depth = abs(near.a);
         }
     }
     let motion = screen_motion(load_surface(surfaces, front), textureLoad(past_positions, front, 0).xyz);
@@ -94,10 +96,21 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
         // Every sample nearby may miss a thin rail in one frame. A pixel that always flickers keeps its history anyway,
         // unless that moved differently, and so belongs to something that has passed.
         let steady = saturate(1.0 - 2.0 * distance(motion, old.zw));
-        let slack = vec4f(vec3f(min(old.x, 4.0 * brightness(high.rgb)) * steady * select(1.0, 0.5, changing)), 0.0);
-        let history = clamp(resample(at), low - slack, high + slack);
-        frames = clamp(old.y + 1.0, 2.0, select(MOST_FRAMES, 0.5 * MOST_FRAMES, changing));
-        flicker = mix(old.x, abs(brightness(color.rgb - history.rgb)), 1.0 / frames);
+        let slack = vec4f(vec3f(old.x * steady * select(2.0, 0.5, changing)), 0.0);
+        var history = resample(at);
+        // Once all has been at rest for a while, nothing in the history is out of date.
+        if frame.moved != 0u || old.y < MOST_FRAMES { history = clamp(history, low - slack, high + slack); }
+        // Each resampling blurs a little, so what moves has a short memory.
+        let unrest = select(saturate(4.0 * length(motion)), 1.0, changing);
+        frames = clamp(old.y + 1.0, 2.0, mix(MOST_FRAMES, 0.5 * MOST_FRAMES, unrest));
+        if changing {
+            // Where the light's own history gave way, this one must not hold the old light back.
+            let light_frames = bitcast<f32>(textureLoad(light_history, pixel, 0, 0).w);
+            if light_frames > 0.0 { frames = min(frames, 2.0 * light_frames); }
+        }
+        // Only reflections count. Given slack, a lamp's light would creep outward at every resampling.
+        let contrast = max(brightest_reflection - brightness(low.rgb), 0.0);
+        flicker = mix(old.x, min(abs(brightness(color.rgb - history.rgb)), contrast), 1.0 / frames);
         result = mix(history, color, 1.0 / frames);
     }
     textureStore(finished_out, pixel, 0, result);

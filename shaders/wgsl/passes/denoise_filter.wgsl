@@ -3,12 +3,14 @@
 
 import package::brdf::{Lobes, compose};
 import package::denoising::{Signal, composed_out, load_signal, specular_color, store_signal};
-import package::frame::{frame, in_region};
+import package::frame::{frame, in_region, pixel_footprint};
 import package::lighting::store_lobes;
 import package::math::brightness;
-import package::surface::{emission, likeness, load_surface, reflects, surfaces};
+import package::surface::{emission, likeness, load_surface, position_at, reflects, surfaces};
 
-const FILTER_ROUNDS = 4u;
+const FILTER_ROUNDS = 3u;
+/// How far light may be carried along a surface, in widths of a pixel.
+const REACH = 12.0;
 
 /// A lobe's taps so far.
 struct Blur {
@@ -37,7 +39,7 @@ fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
     if !in_region(pixel) { return; }
     let surface = load_surface(surfaces, pixel);
     let centre = load_signal(pixel);
-    var offset = array(vec2i(1, 0), vec2i(2, 1), vec2i(2, 4), vec2i(7, 3))[frame.round];
+    var offset = array(vec2i(1, 0), vec2i(2, 1), vec2i(3, 5))[frame.round];
     // A sharp reflection must stay sharp.
     let glossy_weight = saturate(40.0 * surface.roughness * surface.roughness / length(vec2f(offset)));
 
@@ -48,7 +50,9 @@ fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
         let there = bitcast<vec2u>(vec2i(pixel) + offset);
         if !in_region(there) { continue; }
         let alike = likeness(surfaces, there, surface, surface.position);
-        let weight = 0.75 * alike * alike;
+        // On a floor seen at a grazing angle, the next pixel up may be metres away.
+        let reach = distance(position_at(surfaces, there), surface.position) / (REACH * pixel_footprint(surface.depth));
+        let weight = 0.75 * alike * alike / (1.0 + reach * reach * reach * reach);
         let tap = load_signal(there);
         diffuse = add_tap(diffuse, centre.diffuse, tap.diffuse, weight);
         specular = add_tap(specular, centre.specular, tap.specular, weight * glossy_weight * mix(alike * alike, 1.0, surface.roughness));
@@ -60,5 +64,7 @@ fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
     }
     let light = Lobes(result.diffuse.rgb, result.specular.rgb * specular_color(surface) * f32(surface.f90 > 0.0));
     store_lobes(pixel, light);
-    textureStore(composed_out, pixel, vec4f(textureLoad(emission, pixel, 0).rgb + surface.tint * compose(surface, light), surface.depth));
+    let emitted = textureLoad(emission, pixel, 0).rgb;
+    let depth = select(surface.depth, -surface.depth, any(emitted != vec3f()));
+    textureStore(composed_out, pixel, vec4f(emitted + surface.tint * compose(surface, light), depth));
 }

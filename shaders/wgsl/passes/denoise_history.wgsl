@@ -1,6 +1,6 @@
 // Averages each surface's light over the last frames, and lets that history go where the light has changed.
 
-import package::denoising::{Signal, pack_coarse, specular_color, store_signal, unpack_coarse};
+import package::denoising::{Signal, light_history, light_history_out, pack_coarse, specular_color, store_signal, unpack_coarse};
 import package::frame::{frame, in_region, scene_changed};
 import package::lighting::{load_lobes, sample_incidence, unshadowed_target};
 import package::math::{brightness, is_finite, max3};
@@ -8,14 +8,12 @@ import package::reservoir::{Reservoir, load_reservoir, previous_reservoirs, rese
 import package::surface::{Surface, likeness, load_surface, past_positions, previous_surfaces, reflects, screen_motion, surfaces};
 
 const MOST_FRAMES = 32.0;
+/// What a frame adds to the length of the history. The first frames after a cut are the worst, so they must fade.
+const GROWTH = 0.4;
 /// Moving shadows can only be noticed by statistics, which are slow, so a changing scene has a short memory.
 const MOST_FRAMES_IN_CHANGE = 6.0;
 /// Squares of light must stay finite.
 const BRIGHTEST = 1e16;
-
-/// Diffuse light and the number of frames; then specular light and both lobes' deviations in one frame.
-@group(0) @binding(74) var light_history: texture_2d_array<u32>;
-@group(0) @binding(75) var light_history_out: texture_storage_2d_array<rgba32uint, write>;
 
 struct History {
     diffuse: vec3f,
@@ -55,7 +53,7 @@ fn recall(pixel: vec2u, surface: Surface) -> History {
         sum.diffuse += weight * bitcast<vec3f>(first.xyz);
         sum.specular += weight * bitcast<vec3f>(second.xyz);
         sum.deviations += weight * unpack_coarse(second.w);
-        sum.frames += weight * bitcast<f32>(first.w) * alike;
+        sum.frames += weight * bitcast<f32>(first.w) * min(2.0 * alike, 1.0);
         total += weight;
     }
     let scale = 1.0 / max(total, 1e-20);
@@ -119,7 +117,7 @@ fn denoise_history(@builtin(global_invocation_id) id: vec3u, @builtin(local_invo
     if !in_region(id.xy) { return; }
 
     let most = select(1e6, select(MOST_FRAMES, MOST_FRAMES_IN_CHANGE, changing), frame.moved != 0u);
-    let frames = min(min(old.frames + 1.0, most), 1.0 / max(change, 1e-6));
+    let frames = min(clamp(old.frames + GROWTH, 1.0, most), 1.0 / max(change, 1e-6));
     // A reflection slides over a smooth surface as the view changes, so the surface's own past is a poor guide to it.
     let glossy_frames = min(frames, select(most, 2.0 + 200.0 * surface.roughness * surface.roughness, frame.moved != 0u));
     let blend = 1.0 / vec2f(frames, glossy_frames);
@@ -131,7 +129,7 @@ fn denoise_history(@builtin(global_invocation_id) id: vec3u, @builtin(local_invo
     textureStore(light_history_out, pixel, 0, bitcast<vec4u>(vec4f(mean_diffuse, frames * f32(reflects(surface)))));
     textureStore(light_history_out, pixel, 1, vec4u(bitcast<vec3u>(mean_specular), pack_coarse(deviations)));
     // Reuse makes frames alike, so their mean settles more slowly than that of independent ones.
-    let noise = deviations * pow(blend, vec2f(select(0.5, 0.25, frame.history_cap > 0u)));
+    let noise = deviations * sqrt(blend) * select(1.0, 2.2, frame.history_cap > 0u);
     store_signal(pixel, Signal(
         vec4f(mean_diffuse, select(-1.0, noise.x, max3(surface.albedo) > 0.0)),
         vec4f(mean_specular, select(-1.0, noise.y, surface.f90 > 0.0)),

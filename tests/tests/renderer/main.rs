@@ -6,6 +6,7 @@ mod support;
 
 mod cameras;
 mod coverage;
+mod denoiser;
 mod extremes;
 mod goldens;
 mod learning;
