@@ -29,6 +29,17 @@ fn heat(level: f32) -> vec3f {
     return saturate(3.0 * level - vec3f(0.0, 1.0, 2.0));
 }
 
+/// The mean brightness of a pixel's frames, and of their squares. With one frame, its neighbours stand in for others.
+fn moments_at(pixel: vec2u) -> vec2f {
+    let side = select(3u, 1u, frame.averaged > 1u);
+    var sum = vec2f();
+    for (var i = 0u; i < side * side; i++) {
+        let there = min(max(pixel, vec2u(side / 2u)) + vec2u(i % side, i / side) - side / 2u, frame.size - 1u);
+        sum += vec2f(brightness(textureLoad(picture, there, LAYER_COLOR, 0).rgb), textureLoad(picture, there, LAYER_ALBEDO, 0).a);
+    }
+    return sum / f32(side * side);
+}
+
 /// In sRGB.
 fn inspect(pixel: vec2u) -> vec3f {
     let surface = load_surface(surfaces, pixel);
@@ -47,9 +58,8 @@ fn inspect(pixel: vec2u) -> vec3f {
         }
         case SHOW_CONFIDENCE: { return heat(f32(reservoir.confidence) / f32(frame.history_cap + 1u) * 0.9); }
         default: {
-            let mean = brightness(textureLoad(picture, pixel, LAYER_COLOR, 0).rgb);
-            let variance = max(textureLoad(picture, pixel, LAYER_ALBEDO, 0).a - mean * mean, 0.0);
-            let deviation = sqrt(variance) / (mean + 0.01 * exp2(-exposure));
+            let moments = moments_at(pixel);
+            let deviation = sqrt(max(moments.y - moments.x * moments.x, 0.0)) / (moments.x + 0.01 * exp2(-exposure));
             return heat(deviation / (deviation + 1.0));
         }
     }

@@ -38,6 +38,33 @@ fn a_bare_model_is_framed_and_lit_and_the_reported_flags_repeat_it() {
 }
 
 #[test]
+fn a_model_on_show_keeps_its_colours() {
+    let folder = Folder::new();
+    folder.json("render bare.obj --size 40x30 --frames 2 -o chosen.png");
+    folder.json("render bare.obj --size 40x30 --frames 2 -o told.png --tone-map neutral");
+    assert!(folder.same("chosen.png", "told.png"));
+
+    let triangle = "data:application/octet-stream;base64,AACAvwAAgL8AAAAAAACAPwAAgL8AAAAAAAAAAAAAAEAAAAAA";
+    let model = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "material": 0 }] }],
+        "materials": [{
+            "pbrMetallicRoughness": { "baseColorFactor": [1.0, 0.2159, 0.0, 1.0] },
+            "extensions": { "KHR_materials_unlit": {} },
+        }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+        "buffers": [{ "byteLength": 36, "uri": triangle }],
+    });
+    folder.write("unlit.gltf", model.to_string());
+    folder.json("render unlit.gltf --size 16x16 --frames 1 -o unlit.png");
+    let middle = image::open(folder.path("unlit.png")).unwrap().into_rgb8()[(8, 8)].0;
+    assert!(middle.iter().zip([255, 128, 0]).all(|(found, wanted)| found.abs_diff(wanted) <= 1), "{middle:?}");
+}
+
+#[test]
 fn the_reported_camera_can_be_spelled_as_flags() {
     let folder = Folder::new();
     let report = folder.json("render room.toml -o named.exr --camera side");

@@ -133,3 +133,15 @@ fn an_unlit_material_shows_its_colour_and_lights_nothing() {
         })
         .assert_default_is_unbiased();
 }
+
+#[test]
+fn a_vast_floor_with_rounded_normals_keeps_the_shadows_on_it() {
+    let mut scene = stage();
+    let floor = scene.mesh_of(scene.instances.at(0).unwrap().0);
+    floor.normals = floor.positions.iter().map(|corner| (0.1 * corner + Vec3::Z).normalize()).collect();
+    floor.positions.iter_mut().for_each(|corner| *corner *= 100.0);
+    scene.bulb(Vec3::Y * 90.0, Vec3::splat(1e4));
+    scene.canopy(Material::default(), vec3(-2.0, 0.02, 0.0), [4.0; 2]);
+    let picture = crate::support::render(&scene, restir::Settings::new(Mode::Realtime, Preset::Power, [8, 8]), 1);
+    assert!(picture.linear.iter().enumerate().all(|(index, pixel)| (pixel[0] > 0.0) == (index % 8 >= 4)));
+}

@@ -56,6 +56,7 @@ impl Options {
         let about_scene = |failure: Failure| failure.about(path.unwrap_or(Path::new("demo")));
         let mut scene = open_scene(path, self.scene.gltf_scene.as_deref())?;
         let env = self.scene.set_environment(&mut scene)?;
+        picture::keep_authored_colors(&mut scene, env.as_deref() == Some("studio"));
         self.scene.pose_and_edit(&mut scene).map_err(about_scene)?;
 
         let camera = self.camera.find(&scene).map_err(about_scene)?;

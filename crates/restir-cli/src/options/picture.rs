@@ -1,7 +1,7 @@
 //! Flags for how the picture looks.
 
 use super::values::{self, Named, Parsed};
-use restir::{RenderDefaults, Settings, Show, ToneMap};
+use restir::{RenderDefaults, Scene, Settings, Show, ToneMap};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Picture")]
@@ -12,7 +12,7 @@ pub struct PictureOptions {
     /// Multiply the light by 2 to this power. An EXR is never exposed [default: auto]
     #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_hyphen_values = true)]
     exposure: Option<Exposure>,
-    /// The curve from exposed light to display colour [default: agx]
+    /// The curve from exposed light to display colour [default: agx, but neutral in the studio]
     #[arg(long, value_name = "CURVE", value_parser = ToneMap::parser())]
     tone_map: Option<ToneMap>,
     /// Filter the noise away. This is biased, and may lose energy [default: off, but on in the viewer]
@@ -41,5 +41,19 @@ impl PictureOptions {
         settings.denoise = self.denoise.or(defaults.denoise).unwrap_or(false);
         settings.transparent = self.transparent.or(defaults.transparent).unwrap_or(false);
         settings.show = self.show;
+    }
+}
+
+/// A model in the studio, or one that is wholly unlit, is there to show its colours, which a filmic curve would fade.
+pub fn keep_authored_colors(scene: &mut Scene, in_studio: bool) {
+    let mut parts = scene.meshes.iter().flat_map(|(_, mesh)| &mesh.parts).peekable();
+    let unlit = parts.peek().is_some() && parts.all(|part| scene.materials.get(part.material).is_some_and(|m| m.unlit));
+    drop(parts);
+    let defaults = &mut scene.render_defaults;
+    if unlit && scene.environment.is_none() {
+        defaults.exposure.get_or_insert(0.0);
+        defaults.tone_map.get_or_insert_with(|| ToneMap::None.name().into());
+    } else if in_studio {
+        defaults.tone_map.get_or_insert_with(|| ToneMap::Neutral.name().into());
     }
 }

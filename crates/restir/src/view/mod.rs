@@ -15,7 +15,7 @@ pub use pick::Picked;
 pub use present::Output;
 
 use crate::{
-    Error, Gpu, GpuScene, Mode, Settings, layout,
+    Error, Gpu, GpuScene, Mode, Settings, Show, layout,
     pipelines::{Pipeline, Resources},
     scene::{Change, Version},
 };
@@ -220,7 +220,7 @@ impl View {
             moved: moved.into(),
             averaged: if settings.mode == Mode::Still { count } else { 0 },
             blend: (weight / self.averaged.1) as f32,
-            jitter: (settings.mode == Mode::Still || settings.denoise).into(),
+            jitter: (settings.mode == Mode::Still || (settings.denoise && settings.show == Show::Light)).into(),
             transparent: settings.transparent.into(),
             candidates: plan.candidates,
             reservoirs: sampling.reservoirs,
