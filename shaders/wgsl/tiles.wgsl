@@ -10,6 +10,8 @@ const CUT_SIZE = 256u;
 const POOL_SIZE = 256u;
 /// The share of candidates drawn from the alias table, which keeps every light in reach whatever was learned.
 const ALIAS_SHARE = 0.03125;
+/// How far from its centre a panel counts as near, in radii.
+const PANEL_REACH = 2.0;
 
 /// Whether candidates come from the learned distribution.
 override LEARNED = true;
@@ -32,7 +34,16 @@ struct Cluster {
     stamp: u32,
 }
 
+/// A cluster that is mostly glowing surface, such as a window. Its radius is zero if there is none.
+struct Panel {
+    centre: vec3f,
+    radius: f32,
+    facing: vec3f,
+}
+
 struct Tile {
+    /// The panel that the tile comes closest to, for its size.
+    panel: Panel,
     cluster_count: u32,
     /// The share of the light that BRDF rays would find more easily than light candidates.
     brdf_share: f32,

@@ -121,7 +121,7 @@ constants! {
 pub const KIND_RECTANGLE: u32 = 3;
 
 // The host only makes room for these.
-pub const TILE_BYTES: u64 = 24 + 256 * 44;
+pub const TILE_BYTES: u64 = 64 + 256 * 44;
 pub const CANDIDATE_BYTES: u64 = 80;
 
 /// The rows of a transform, as shaders want it.

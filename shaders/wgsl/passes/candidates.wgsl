@@ -15,7 +15,9 @@ import package::random::{
 };
 import package::reservoir::{Reservoir, begin_stream, contribution_weight, offer, store_reservoir};
 import package::surface::{Surface, load_surface, reflects, surfaces};
-import package::tiles::{Candidate, LEARNED, POOL_SIZE, cluster_holding, describe_candidate, first_tile, tile_index, tiles};
+import package::tiles::{
+    Candidate, LEARNED, PANEL_REACH, POOL_SIZE, Panel, cluster_holding, describe_candidate, first_tile, tile_index, tiles,
+};
 
 /// Whether later passes merge the reservoirs. If not, this pass shades.
 override REUSED = false;
@@ -106,11 +108,18 @@ fn choose(surface: Surface, supply: Supply, with_brdf: bool, points: vec4f, rng:
     return Choice(chosen, contribution_weight(stream, chosen_target));
 }
 
+/// A frame or a sill gets most of its light from a tiny part of a window, which light candidates seldom land on.
+fn borders(surface: Surface, panel: Panel) -> bool {
+    let offset = surface.position - panel.centre;
+    let height = dot(offset, panel.facing);
+    return length(offset) < PANEL_REACH * panel.radius && height >= 0.0 && height < 0.2 * panel.radius && dot(surface.normal, panel.facing) < 0.7;
+}
+
 fn wants_brdf_candidates(surface: Surface, tile: u32) -> bool {
     if frame.brdf_candidates == BRDF_ALWAYS { return true; }
     // The tile's guess widens each lobe to its cluster, so it understates what a narrow lobe has to gain.
     let narrowness = select(1.0, clamp(4.0 * surface.roughness * surface.roughness, 0.02, 1.0), surface.f90 > 0.0);
-    if LEARNED { return tiles[tile].brdf_share > 0.1 * narrowness; }
+    if LEARNED { return tiles[tile].brdf_share > 0.1 * narrowness || borders(surface, tiles[tile].panel); }
     return surface.f90 > 0.0 && surface.roughness < 0.3;
 }
 

@@ -6,11 +6,11 @@
 import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of, spread_of};
 import package::cut_refinement::{Branch, Wish, begin_refinement, new_branch, parent_of, refine};
 import package::frame::{NONE, frame, in_region, project};
-import package::light_tree::{NODE_MIXED, tree_stamp};
+import package::light_tree::{NODE_DISTANT, NODE_MIXED, tree_stamp};
 import package::math::is_finite;
 import package::random::{STREAM_PROBES, hash_pair, seed_rng, sobol, stream_key, unit_float};
 import package::surface::{load_surface, past_positions, reflects, surfaces};
-import package::tiles::{CUT_SIZE, Cluster, first_tile, previous_tiles, tile_index, tiles};
+import package::tiles::{CUT_SIZE, Cluster, PANEL_REACH, Panel, first_tile, previous_tiles, tile_index, tiles};
 
 const PROBES = 8u;
 /// How many rays' worth of belief a guess starts with.
@@ -28,6 +28,8 @@ var<workgroup> probe_totals: array<f32, PROBES>;
 var<workgroup> source: u32;
 /// Last frame's rays, packed as a cluster's are.
 var<workgroup> all_rays: atomic<u32>;
+/// How near the nearest panel is, above its lane.
+var<workgroup> nearest_panel: atomic<u32>;
 var<workgroup> guesses: array<array<f32, PROBES>, CUT_SIZE>;
 /// Each cluster's weight and its share of the BRDF's worth; then the running sums of both.
 var<workgroup> weights: array<vec2f, CUT_SIZE>;
@@ -147,6 +149,7 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         if lane == 0u {
             source = source_tile(group.xy, pixel);
             atomicStore(&all_rays, 0u);
+            atomicStore(&nearest_panel, 0u);
         }
     }
     begin_refinement(lane);
@@ -164,12 +167,14 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
     var spread = 0.0;
     var hit_chance = 0.0;
     var mixed = false;
+    var panel = Panel();
     if lane < count {
         let bounds = cluster_bounds(name);
         trust = trust_of(rays.x, rays.y, spread_of(bounds, probes[0].position));
         pmf = bounds.node.pmf;
         mixed = (bounds.node.flags & NODE_MIXED) != 0u;
         var sum = 1e-30;
+        var nearest = 1e30;
         for (var probe = 0u; probe < PROBES; probe++) {
             let guess = guess_light(bounds, probes[probe]);
             let light = select(0.0, guess.light * trust * correction_of(rays), is_finite(guess.light) && pmf > 0.0);
@@ -177,11 +182,20 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
             sum += light;
             spread += light * guess.spread;
             hit_chance += light * guess.hit_chance;
+            nearest = min(nearest, distance(probes[probe].position, bounds.node.centre));
         }
         spread /= sum;
         hit_chance /= sum;
+
+        let radius = bounds.node.radius;
+        let is_panel = bounds.node.area > 0.4 * radius * radius && (bounds.node.flags & (NODE_DISTANT | NODE_MIXED)) == 0u;
+        if is_panel && nearest < PANEL_REACH * radius {
+            panel = Panel(bounds.node.centre, radius, bounds.facing);
+            atomicMax(&nearest_panel, u32(1024.0 * radius / (nearest + radius)) * CUT_SIZE + lane);
+        }
     }
     workgroupBarrier();
+    if lane == atomicLoad(&nearest_panel) % CUT_SIZE { tiles[tile].panel = panel; }
     if lane < PROBES {
         var total = 1e-30;
         for (var i = 0u; i < count; i++) { total += guesses[i][lane]; }
