@@ -1,7 +1,8 @@
 //! Why a command stopped, and the exit status that says so.
 
 use crate::terminal;
-use std::process::ExitCode;
+use restir::LoadError;
+use std::{path::PathBuf, process::ExitCode};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -12,16 +13,22 @@ pub const INTERRUPTED: u8 = 130;
 pub struct Failure {
     pub message: String,
     status: u8,
+    /// Files whose mending may help.
+    pub files: Vec<PathBuf>,
 }
 
 impl Failure {
     pub fn new(message: impl ToString) -> Self {
-        Self { message: message.to_string(), status: 1 }
+        Self { message: message.to_string(), status: 1, files: Vec::new() }
     }
 
     /// The command line is wrong, whatever the files hold.
     pub fn usage(message: impl ToString) -> Self {
-        Self { message: message.to_string(), status: 2 }
+        Self { status: 2, ..Self::new(message) }
+    }
+
+    pub fn unreadable(error: LoadError) -> Self {
+        Self { files: [&error.named_files[..], std::slice::from_ref(&error.path)].concat(), ..Self::new(error) }
     }
 
     /// Names the file that the failure is about.

@@ -6,7 +6,7 @@ use crate::{
     terminal,
 };
 use indicatif::HumanCount;
-use restir::{Camera, Mesh, Scene, glam::Vec3};
+use restir::{Camera, Material, Mesh, Scene};
 use serde_json::{Value, json};
 use std::{path::PathBuf, process::ExitCode};
 
@@ -45,7 +45,7 @@ fn counts(scene: &Scene) -> [(&'static str, u64); 8] {
 }
 
 fn emissive_triangles(scene: &Scene) -> u64 {
-    let emits = |id| scene.materials.get(id).is_some_and(|material| !material.unlit && material.emission != Vec3::ZERO);
+    let emits = |id| scene.materials.get(id).is_some_and(Material::gives_light);
     let in_mesh = |mesh: &Mesh| -> u64 {
         mesh.parts.iter().filter(|part| emits(part.material)).map(|part| part.triangles.len() as u64).sum()
     };

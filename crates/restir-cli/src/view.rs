@@ -5,8 +5,8 @@ use crate::{
     options::{Options, Stage, means_demo},
     terminal,
 };
-use restir::Mode;
-use restir_viewer::Staged;
+use restir::{Mode, Settings};
+use restir_viewer::{LoadFailure, Staged};
 use std::{
     path::{Path, PathBuf},
     process::ExitCode,
@@ -42,11 +42,10 @@ pub fn run(Arguments { scene, options }: Arguments) -> Result<ExitCode> {
         adapter: options.adapter.clone(),
         rays: options.rays,
         time: options.scene.time,
-        scene_flags: options.scene.flags(),
         load: Arc::new(move |path| {
             stage(options.clone(), path, path == first.as_deref()).map_err(|failure| {
                 terminal::error(&failure.message);
-                failure.message
+                LoadFailure { message: failure.message, files: failure.files }
             })
         }),
     })?;
@@ -56,9 +55,21 @@ pub fn run(Arguments { scene, options }: Arguments) -> Result<ExitCode> {
 fn stage(mut options: Options, path: Option<&Path>, is_first: bool) -> Result<Staged> {
     if !is_first {
         options.camera = Default::default();
+        options.scene.forget_file();
     }
     let Stage { scene, mut settings, shot, .. } = options.stage(path, Mode::Still)?;
     terminal::warn(&scene.warnings);
     settings.denoise = options.picture.denoise.or(scene.render_defaults.denoise).unwrap_or(true);
-    Ok(Staged { camera: shot.camera(&scene), camera_id: shot.unchanged_camera(), scene, settings })
+    let preset = options.sampling.preset(&scene.render_defaults);
+    let mut moving = Settings::new(Mode::Realtime, preset, settings.size);
+    options.sampling.apply(&scene.render_defaults, &mut moving);
+    Ok(Staged {
+        camera: shot.camera(&scene),
+        camera_id: shot.unchanged_camera(),
+        scene,
+        settings,
+        moving: moving.sampling,
+        preset,
+        scene_flags: options.scene.flags(),
+    })
 }

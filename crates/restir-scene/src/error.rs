@@ -9,11 +9,13 @@ pub struct LoadError {
     pub path: PathBuf,
     /// The place in it, and what is wrong there.
     pub cause: String,
+    /// The files that a scene file had named by then. The fault may be in one of them.
+    pub named_files: Vec<PathBuf>,
 }
 
 impl LoadError {
     pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
+        Self { path: path.to_owned(), cause: cause.to_string(), named_files: Vec::new() }
     }
 }
 

@@ -57,6 +57,11 @@ impl Default for Material {
 }
 
 impl Material {
+    /// Whether it lights other surfaces. An unlit material is only seen.
+    pub fn gives_light(&self) -> bool {
+        !self.unlit && self.emission != Vec3::ZERO
+    }
+
     /// An exactly Lambertian material.
     pub fn matte(color: Vec3) -> Self {
         Self { base_color: color.extend(1.0), metallic: 0.0, specular: 0.0, ..Self::default() }

@@ -1,11 +1,11 @@
 //! The `restir render` command for a view.
 
-use crate::{controls::changed_flags, edits::Emitter, messages::Request, names::Named};
-use restir::{Camera, Mode, Projection, Show, glam::DVec3};
+use crate::{controls::changed_flags, edits::Emitter, messages::Request};
+use restir::{Camera, Mode, Named, Projection, Show, glam::DVec3};
 use std::{fmt::Display, path::Path};
 
-/// What `render` takes a second to be in real-time mode, and enough frames to fill any usual history.
 const RENDER_FPS: f64 = 30.0;
+/// Enough to fill any usual history.
 const HISTORY_FRAMES: f64 = 32.0;
 
 #[derive(Default)]
@@ -19,12 +19,7 @@ impl Words {
 }
 
 /// One line for the user's shell, which renders what `request` comes to at rest: the left side, if it is split.
-pub fn render_command(
-    request: &Request,
-    camera: &Camera,
-    scene_flags: &[String],
-    output: &Path,
-) -> Result<String, String> {
+pub fn render_command(request: &Request, camera: &Camera, output: &Path) -> Result<String, String> {
     let text = |path: &Path| {
         path.to_str().map(str::to_owned).ok_or_else(|| format!("{} cannot be written as text", path.display()))
     };
@@ -32,7 +27,7 @@ pub fn render_command(
     let in_full = |path: &Path| text(&std::path::absolute(path).map_err(|error| error.to_string())?);
     let scene = request.stage.path.as_deref().map_or(Ok("demo".into()), in_full)?;
     let mut words = Words(vec!["restir".into(), "render".into(), scene, "-o".into(), text(output)?]);
-    words.0.extend_from_slice(scene_flags);
+    words.0.extend_from_slice(&request.stage.staged.scene_flags);
     words.flag("--size", format_args!("{}x{}", request.size[0], request.size[1]));
     add_frames(&mut words, request);
     add_camera(&mut words, camera);
@@ -56,6 +51,7 @@ fn add_frames(words: &mut Words, request: &Request) {
         words.flag("--mode", "realtime");
         // There, time runs on: it must start early to end at this moment.
         if duration > 0.0 {
+            words.flag("--fps", RENDER_FPS);
             frames = (time * RENDER_FPS + 1.0).floor().clamp(1.0, HISTORY_FRAMES);
             time -= (frames - 1.0) / RENDER_FPS;
         }
@@ -92,13 +88,17 @@ fn add_settings(words: &mut Words, request: &Request) {
     let settings = controls.settings(controls.mode_at_rest(), request.size);
     let exposure = settings.exposure.map_or("auto".into(), |stops| stops.to_string());
     let optional = [
-        ("--preset", controls.preset.word(), file.preset.is_some() || controls.preset != Default::default()),
+        ("--preset", controls.preset.name().into(), file.preset.is_some() || controls.preset != Default::default()),
         ("--seed", settings.seed.to_string(), file.seed.is_some() || settings.seed != 0),
         ("--denoise", settings.denoise.to_string(), file.denoise.is_some() || settings.denoise),
         ("--exposure", exposure, file.exposure.is_some() || settings.exposure.is_some()),
-        ("--tone-map", settings.tone_map.word(), file.tone_map.is_some() || settings.tone_map != Default::default()),
+        (
+            "--tone-map",
+            settings.tone_map.name().into(),
+            file.tone_map.is_some() || settings.tone_map != Default::default(),
+        ),
         ("--transparent", settings.transparent.to_string(), file.transparent.is_some() || settings.transparent),
-        ("--show", settings.show.word(), settings.show != Show::Light),
+        ("--show", settings.show.name().into(), settings.show != Show::Light),
     ];
     let needed = optional.into_iter().filter_map(|(name, value, needed)| needed.then_some((name, value)));
     for (name, value) in needed.chain(changed_flags(&settings.sampling, &controls.preset.sampling(settings.mode))) {

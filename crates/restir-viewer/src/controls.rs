@@ -1,7 +1,7 @@
 //! The settings that the panels edit.
 
-use crate::{Staged, names::Named};
-use restir::{Mode, Preset, Sampling, Settings, Show};
+use crate::Staged;
+use restir::{Mode, Named, Preset, Sampling, Settings, Show};
 
 const DEFAULT_FRAMES: u32 = 256;
 
@@ -24,15 +24,10 @@ pub struct Controls {
 impl Controls {
     pub fn new(staged: &Staged) -> Self {
         let common = staged.settings.clone();
-        let presets = Preset::ALL.iter().map(|(preset, ..)| *preset);
-        let nearest = presets.min_by_key(|preset| changed_flags(&common.sampling, &preset.sampling(common.mode)).len());
-        let preset = nearest.unwrap_or_default();
-        // What the user changed in the preset holds in both modes.
-        let sampling = |mode| carry_changes(preset.sampling(mode), &common.sampling, &preset.sampling(common.mode));
         Self {
-            preset,
-            moving: sampling(Mode::Realtime),
-            still: sampling(Mode::Still),
+            preset: staged.preset,
+            moving: staged.moving,
+            still: common.sampling,
             rival: None,
             frames: staged.scene.render_defaults.frames.unwrap_or(DEFAULT_FRAMES).max(1),
             accumulate: common.mode == Mode::Still,
@@ -80,23 +75,16 @@ macro_rules! sampling_fields {
     ($($field:ident $flag:literal $write:ident,)*) => {
         /// The flags that turn `base` into `sampling`.
         pub fn changed_flags(sampling: &Sampling, base: &Sampling) -> Vec<(&'static str, String)> {
-            let flags = [$((sampling.$field != base.$field).then(|| ($flag, sampling.$field.$write()))),*];
+            let flags = [$((sampling.$field != base.$field).then(|| ($flag, sampling.$field.$write().into()))),*];
             flags.into_iter().flatten().collect()
-        }
-
-        fn carry_changes(mut onto: Sampling, sampling: &Sampling, base: &Sampling) -> Sampling {
-            $(if sampling.$field != base.$field {
-                onto.$field = sampling.$field;
-            })*
-            onto
         }
     };
 }
 
 sampling_fields! {
-    light_choice "--light-choice" word,
+    light_choice "--light-choice" name,
     candidates "--candidates" to_string,
-    brdf_candidates "--brdf-candidates" word,
+    brdf_candidates "--brdf-candidates" name,
     reservoirs "--reservoirs" to_string,
     adaptive "--adaptive" to_string,
     history_cap "--history-cap" to_string,

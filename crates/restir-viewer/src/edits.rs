@@ -29,7 +29,7 @@ impl Glow {
 
 impl Emitter {
     pub fn all(scene: &Scene) -> Vec<Self> {
-        let glowing = scene.materials.iter().filter(|(_, material)| material.emission != Vec3::ZERO);
+        let glowing = scene.materials.iter().filter(|(_, material)| material.gives_light());
         let lamps = scene.lights.iter().map(|(id, _)| Self::Lamp(id.index()));
         glowing.map(|(id, _)| Self::Material(id.index())).chain(lamps).collect()
     }

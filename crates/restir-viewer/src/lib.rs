@@ -11,22 +11,31 @@ mod command;
 mod controls;
 mod edits;
 mod engine;
+mod file_names;
+mod labels;
 mod loader;
 mod messages;
-mod names;
 mod navigator;
 mod screen;
 mod shell;
 mod ui;
 
-use restir::{Camera, Id, Rays, Scene, Settings};
+use restir::{Camera, Id, Preset, Rays, Sampling, Scene, Settings};
 use std::{
     path::{Path, PathBuf},
     sync::Arc,
 };
 
 /// Opens a scene file, or the built-in demo if given none. It is called on a worker thread.
-pub type Load = Arc<dyn Fn(Option<&Path>) -> Result<Staged, String> + Send + Sync>;
+pub type Load = Arc<dyn Fn(Option<&Path>) -> Result<Staged, LoadFailure> + Send + Sync>;
+
+/// Why a scene could not be opened.
+pub struct LoadFailure {
+    /// What to tell the user.
+    pub message: String,
+    /// Files whose mending may help, beside the scene's own.
+    pub files: Vec<PathBuf>,
+}
 
 /// What to show, and where.
 pub struct Options {
@@ -42,8 +51,6 @@ pub struct Options {
     pub rays: Rays,
     /// The animation time to start at, in seconds.
     pub time: f64,
-    /// Words of the command line that shape the scene, which the copied `restir render` command repeats.
-    pub scene_flags: Vec<String>,
 }
 
 /// A scene that is ready to be rendered.
@@ -52,6 +59,12 @@ pub struct Staged {
     pub scene: Scene,
     /// How to render it at rest. The window decides the size.
     pub settings: Settings,
+    /// How to sample it in motion.
+    pub moving: Sampling,
+    /// The preset that both samplings started from.
+    pub preset: Preset,
+    /// Words of the command line that shaped the scene, which the copied `restir render` command repeats.
+    pub scene_flags: Vec<String>,
     /// The first viewpoint.
     pub camera: Camera,
     /// The scene's camera that `camera` is, if any. The view follows it through the animation.

@@ -4,7 +4,8 @@
 //! being replaced by a rename, behind a link, or on a network drive.
 
 use crate::{
-    Load,
+    Load, LoadFailure,
+    file_names::scene_name,
     messages::{News, Order, Stage, Tell, Trouble},
 };
 use restir::shaders::{SOURCE_DIRECTORY, Shaders};
@@ -40,11 +41,6 @@ pub fn spawn(load: Load, engine: Sender<Order>, tell: Tell) -> Sender<Option<Pat
     sender
 }
 
-/// What a scene is called.
-pub fn scene_name(path: Option<&Path>) -> String {
-    path.map_or("demo".into(), |path| path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned())
-}
-
 struct Loader {
     load: Load,
     engine: Sender<Order>,
@@ -60,9 +56,15 @@ impl Loader {
         (self.tell)(News::Busy(Some(format!("Reading {}", scene_name(path.as_deref())))));
         // Files are stamped before they are read, so that a save in the meantime is not missed.
         let known = self.files.read.keys().filter(|_| path == self.path);
-        let before = Watch::new(known.chain(&path).cloned());
+        let mut before = Watch::new(known.chain(&path).cloned());
         let stage = (self.load)(path.as_deref()).map(|staged| Arc::new(Stage::new(path.clone(), staged)));
-        let stage = stage.map_err(|message| (self.tell)(News::Trouble(Trouble::Scene, message))).ok();
+        let report = |LoadFailure { message, files }| {
+            for (file, stamp) in Watch::new(files.into_iter()).read {
+                before.read.entry(file).or_insert(stamp);
+            }
+            (self.tell)(News::Trouble(Trouble::Scene, message));
+        };
+        let stage = stage.map_err(report).ok();
         let files = stage.map(|stage| {
             let mut files = Watch::new(stage.staged.scene.source_files.iter().chain(&path).cloned());
             for (file, stamp) in &mut files.read {

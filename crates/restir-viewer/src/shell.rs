@@ -121,7 +121,7 @@ struct Open {
     title: String,
     occluded: bool,
     visible: bool,
-    pasting: bool,
+    command_held: bool,
     least_interval: Duration,
     painted_at: Instant,
     paint_at: Option<Instant>,
@@ -156,7 +156,7 @@ impl Open {
             title: String::new(),
             occluded: false,
             visible: true,
-            pasting: false,
+            command_held: false,
             least_interval: if is_slow { SLOW_REFRESH } else { Duration::ZERO },
             painted_at: Instant::now(),
             paint_at: Some(Instant::now()),
@@ -170,14 +170,14 @@ impl Open {
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.app.quitting = true,
             WindowEvent::Occluded(occluded) => self.occluded = *occluded,
             WindowEvent::ModifiersChanged(held) => {
-                self.pasting = held.state().control_key() || held.state().super_key()
+                self.command_held = held.state().control_key() || held.state().super_key()
             }
             _ => {}
         }
         let Some(front) = &mut self.front else { return Ok(()) };
         // egui-winit's own link to the system's clipboard would bring Wayland and image codecs with it.
         if let WindowEvent::KeyboardInput { event: key, .. } = event
-            && (self.pasting && key.state.is_pressed() && key.logical_key.to_text() == Some("v"))
+            && (self.command_held && key.state.is_pressed() && key.logical_key.to_text() == Some("v"))
             && let Some(text) = self.app.clipboard.text()
         {
             front.input.set_clipboard_text(text);

@@ -8,6 +8,7 @@ pub mod compare;
 mod error;
 mod gpu;
 mod layout;
+mod names;
 mod picture;
 mod pipelines;
 mod renderer;
@@ -17,6 +18,7 @@ mod view;
 
 pub use error::Error;
 pub use gpu::Gpu;
+pub use names::Named;
 pub use picture::{Layers, Picture};
 pub use renderer::{Budget, Progress, Renderer};
 pub use restir_scene::*;

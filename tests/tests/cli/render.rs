@@ -35,6 +35,7 @@ fn a_bare_model_is_framed_and_lit_and_the_reported_flags_repeat_it() {
     assert_eq!(again["warnings"], json!([]));
     folder.fails(&format!("{job} -o strict.png --strict"), 1, &["[studio-lighting]", "--strict"]);
     assert!(!folder.path("strict.png").exists());
+    folder.json(&format!("{job} -o allowed.png --strict --allow studio-lighting"));
 }
 
 #[test]

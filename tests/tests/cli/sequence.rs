@@ -38,3 +38,13 @@ fn a_real_time_sequence_leads_in_to_its_first_frame() {
     folder.json("render room.toml --mode realtime --frames 5 -o last.exr");
     assert!(folder.same("4.exr", "last.exr") && !folder.path("2.exr").exists());
 }
+
+#[test]
+fn an_edited_light_stays_edited_though_it_is_animated() {
+    let folder = Folder::new();
+    folder.write("flicker.toml", format!("{}flicker = {{ amount = 0.9 }}", super::ROOM));
+    let job = "render flicker.toml --light 1=0,1,0,5";
+    folder.json(&format!("{job} -o one.exr --time 0.5"));
+    folder.json(&format!("{job} -o #.exr --sequence 15"));
+    assert!(folder.same("one.exr", "15.exr"));
+}

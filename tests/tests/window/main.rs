@@ -104,7 +104,12 @@ fn a_broken_save_keeps_the_last_good_scene_until_it_is_mended() {
     desktop.save("room.toml", &scene("not a colour"));
     desktop.wait_for_title("(error)");
     assert!(desktop.screenshot("room-1.png") == good);
+    // The fault may lie in a file that the scene names.
     desktop.save("room.toml", &scene("#00ff00"));
+    desktop.wait_until_finished();
+    desktop.save("room.toml", &(scene("#00ff00") + "\n[[model]]\nfile = 'late.obj'"));
+    desktop.wait_for_title("(error)");
+    desktop.save("late.obj", "v 0 90 0\nv 1 90 0\nv 0 91 0\nf 1 2 3\n");
     desktop.wait_until_finished();
     assert!(is_tinted(&desktop.screenshot("room-1.png"), 1));
 

@@ -46,7 +46,7 @@ fn field_of_view(text: &str) -> Parsed<f64> {
 
 fn clip_planes(text: &str) -> Parsed<[f32; 2]> {
     let [near, far] = values::list(text, |text| text.trim().parse::<f32>().map_err(|error| error.to_string()))?;
-    if near.is_finite() && far > near { Ok([near, far]) } else { Err("FAR must be beyond NEAR".into()) }
+    if near.is_finite() && far > near { Ok([near, far]) } else { Err("NEAR must be finite, and FAR beyond it".into()) }
 }
 
 impl CameraOptions {
@@ -59,7 +59,7 @@ impl CameraOptions {
             let known: Vec<_> =
                 cameras().enumerate().map(|(i, (_, camera))| format!("{i} {:?}", camera.name)).collect();
             let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
-            Failure::new(format!("there is no camera {wanted:?}: the scene has {known}"))
+            Failure::new(format!("there is no camera {wanted:?}: the scene's cameras are {known}"))
         })?;
         Ok(Some(id))
     }

@@ -12,7 +12,6 @@ pub use scene::{means_demo, open_scene};
 use crate::failure::{Failure, Result};
 use restir::{Mode, Rays, RenderDefaults, Scene, Settings};
 use std::path::Path;
-use values::Named;
 
 /// The longer side of a picture whose size is not given.
 const DEFAULT_SIDE: f32 = 1280.0;
@@ -27,12 +26,12 @@ pub struct Options {
     #[command(flatten)]
     pub scene: scene::SceneOptions,
     #[command(flatten)]
-    sampling: sampling::SamplingOptions,
+    pub sampling: sampling::SamplingOptions,
     /// The adapter, as `restir adapters` lists them [default: the first]
     #[arg(long, value_name = "NAME|INDEX", help_heading = "Device")]
     pub adapter: Option<String>,
     /// What traces rays. `auto` takes ray queries on a real GPU that offers them
-    #[arg(long, value_parser = Rays::parser(), default_value = "auto", help_heading = "Device")]
+    #[arg(long, value_parser = values::choice::<Rays>(), default_value = "auto", help_heading = "Device")]
     pub rays: Rays,
 }
 

@@ -1,7 +1,7 @@
 //! Flags for how the picture looks.
 
-use super::values::{self, Named, Parsed};
-use restir::{RenderDefaults, Scene, Settings, Show, ToneMap};
+use super::values::{self, Parsed};
+use restir::{Named, RenderDefaults, Scene, Settings, Show, ToneMap};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Picture")]
@@ -13,7 +13,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "STOPS|auto", value_parser = exposure, allow_hyphen_values = true)]
     exposure: Option<Exposure>,
     /// The curve from exposed light to display colour [default: agx, but neutral in the studio]
-    #[arg(long, value_name = "CURVE", value_parser = ToneMap::parser())]
+    #[arg(long, value_name = "CURVE", value_parser = values::choice::<ToneMap>())]
     tone_map: Option<ToneMap>,
     /// Filter the noise away. This is biased, and may lose energy [default: off, but on in the viewer]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -22,7 +22,7 @@ pub struct PictureOptions {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     transparent: Option<bool>,
     /// What to display
-    #[arg(long, value_name = "WHAT", value_parser = Show::parser(), default_value = "light")]
+    #[arg(long, value_name = "WHAT", value_parser = values::choice::<Show>(), default_value = "light")]
     pub show: Show,
 }
 

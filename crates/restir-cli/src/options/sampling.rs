@@ -1,24 +1,24 @@
 //! A preset, and a flag for each of its settings.
 
-use super::values::Named;
+use super::values;
 use clap::builder::BoolishValueParser;
-use restir::{BrdfCandidates, LightChoice, Preset, RenderDefaults, Settings};
+use restir::{BrdfCandidates, LightChoice, Named, Preset, RenderDefaults, Settings};
 
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Sampling (every combination is unbiased)")]
 pub struct SamplingOptions {
     /// Sets all that follows. `paper` is Bitterli et al. 2020, `ris` its candidates without reuse, and `power` and
     /// `uniform` take one light sample [default: default]
-    #[arg(long, value_parser = Preset::parser())]
+    #[arg(long, value_parser = values::choice::<Preset>())]
     preset: Option<Preset>,
     /// Where light candidates come from
-    #[arg(long, value_name = "HOW", value_parser = LightChoice::parser())]
+    #[arg(long, value_name = "HOW", value_parser = values::choice::<LightChoice>())]
     light_choice: Option<LightChoice>,
     /// Light candidates for each reservoir, from 1 to 256
     #[arg(long, value_name = "N")]
     candidates: Option<u32>,
     /// Where a reservoir also gets a candidate from the BRDF, which costs a ray
-    #[arg(long, value_name = "WHEN", value_parser = BrdfCandidates::parser())]
+    #[arg(long, value_name = "WHEN", value_parser = values::choice::<BrdfCandidates>())]
     brdf_candidates: Option<BrdfCandidates>,
     /// Reservoirs for each pixel, from 1 to 16. Each has its own rays
     #[arg(long, value_name = "N")]

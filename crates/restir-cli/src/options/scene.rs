@@ -59,8 +59,10 @@ pub fn means_demo(path: &Path) -> bool {
 pub fn open_scene(path: Option<&Path>, gltf_scene: Option<&str>) -> Result<Scene> {
     let is_gltf = |path| has_extension(path, "gltf") || has_extension(path, "glb");
     let mut scene = match (path.filter(|path| !means_demo(path)), gltf_scene) {
-        (Some(path), Some(wanted)) if is_gltf(path) => Scene::open_gltf_scene(path, wanted)?,
-        (Some(path), None) => Scene::open(path)?,
+        (Some(path), Some(wanted)) if is_gltf(path) => {
+            Scene::open_gltf_scene(path, wanted).map_err(Failure::unreadable)?
+        }
+        (Some(path), None) => Scene::open(path).map_err(Failure::unreadable)?,
         (_, Some(_)) => return Err(Failure::usage("--gltf-scene needs a glTF file")),
         (None, None) => Scene::demo(),
     };
@@ -91,7 +93,7 @@ impl SceneOptions {
                 Some("studio") => Some(Environment::studio()),
                 _ => {
                     scene.source_files.push(path.to_owned());
-                    Some(Environment::new(EnvironmentMap::open(path)?))
+                    Some(Environment::new(EnvironmentMap::open(path).map_err(Failure::unreadable)?))
                 }
             };
         }
@@ -117,20 +119,38 @@ impl SceneOptions {
         if let Some(factor) = self.emission_scale {
             scene.scale_emission(factor);
         }
+        if self.light_scale.or(self.emission_scale).is_some() {
+            scene.warnings.retain(|warning| warning.code != "blender-lamp-units");
+        }
+        self.edit(scene)
+    }
+
+    /// Animation undoes these, so they follow every change of time. What is already right is not touched.
+    pub fn edit(&self, scene: &mut Scene) -> Result<()> {
         for &(slot, color, intensity) in &self.light {
-            let light = in_slot(&mut scene.lights, slot, "lamp")?;
-            (light.color, light.intensity) = (color, intensity);
+            change(&mut scene.lights, slot, "lamp", |light| (light.color, light.intensity) = (color, intensity))?;
         }
         for &(slot, emission) in &self.emission {
-            in_slot(&mut scene.materials, slot, "material")?.emission = emission;
+            change(&mut scene.materials, slot, "material", |material| material.emission = emission)?;
         }
         Ok(())
+    }
+
+    /// Drops the flags that name parts of one file.
+    pub fn forget_file(&mut self) {
+        (self.animation, self.gltf_scene, self.light, self.emission) = Default::default();
     }
 
     /// The flags as they were given, but for `--time`.
     pub fn flags(&self) -> Vec<String> {
         let color = |Vec3 { x, y, z }| format!("{x},{y},{z}");
-        let mut flags = self.environment_flags(self.env.as_deref().map(Path::to_string_lossy).as_deref());
+        // The command may be run from another folder.
+        let in_full = |env: &PathBuf| match env.to_str() {
+            Some("studio" | "none") => env.clone(),
+            _ => std::path::absolute(env).unwrap_or_else(|_| env.clone()),
+        };
+        let mut flags =
+            self.environment_flags(self.env.as_ref().map(in_full).as_deref().map(Path::to_string_lossy).as_deref());
         flags.extend(self.gltf_scene.iter().map(|scene| format!("--gltf-scene={scene}")));
         flags.extend(self.animation.iter().map(|animation| format!("--animation={animation}")));
         flags.extend(self.light_scale.map(|factor| format!("--light-scale={factor}")));
@@ -153,8 +173,14 @@ impl SceneOptions {
     }
 }
 
-fn in_slot<'a, T: Clone>(table: &'a mut Table<T>, slot: usize, noun: &str) -> Result<&'a mut T> {
-    let (id, count) = (table.at(slot).map(|(id, _)| id), terminal::count(table.len() as u64, noun));
+fn change<T: Clone + PartialEq>(table: &mut Table<T>, slot: usize, noun: &str, edit: impl Fn(&mut T)) -> Result<()> {
+    let count = terminal::count(table.len() as u64, noun);
     let missing = || Failure::new(format!("there is no {noun} in slot {slot}: the scene has {count}, counted from 0"));
-    id.and_then(|id| table.get_mut(id)).ok_or_else(missing)
+    let (id, old) = table.at(slot).ok_or_else(missing)?;
+    let mut new = old.clone();
+    edit(&mut new);
+    if new != *old {
+        table.get_mut(id).into_iter().for_each(&edit);
+    }
+    Ok(())
 }

@@ -2,70 +2,15 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use restir::{
-    BrdfCandidates, LightChoice, MAX_SIDE, Mode, Preset, Rays, Show, ToneMap,
+    MAX_SIDE, Named,
     glam::{DVec3, Vec3},
 };
 
 pub type Parsed<T> = Result<T, String>;
 
-/// A choice among words.
-pub trait Named: Copy + PartialEq + Send + Sync + 'static {
-    const NAMES: &[(&str, Self)];
-
-    fn named(name: &str) -> Option<Self> {
-        Self::NAMES.iter().find(|(known, _)| *known == name).map(|&(_, value)| value)
-    }
-
-    fn name(self) -> &'static str {
-        Self::NAMES.iter().find(|(_, value)| *value == self).map_or("unknown", |(name, _)| name)
-    }
-
-    fn parser() -> impl TypedValueParser<Value = Self> {
-        let names = PossibleValuesParser::new(Self::NAMES.iter().map(|(name, _)| name));
-        names.try_map(|name| Self::named(&name).ok_or("unknown name"))
-    }
-}
-
-impl Named for Mode {
-    const NAMES: &[(&str, Self)] = &[("still", Self::Still), ("realtime", Self::Realtime)];
-}
-
-impl Named for Preset {
-    const NAMES: &[(&str, Self)] = &[
-        ("default", Self::Default),
-        ("paper", Self::Paper),
-        ("ris", Self::Ris),
-        ("power", Self::Power),
-        ("uniform", Self::Uniform),
-    ];
-}
-
-impl Named for Rays {
-    const NAMES: &[(&str, Self)] = &[("auto", Self::Auto), ("software", Self::Software), ("hardware", Self::Hardware)];
-}
-
-impl Named for ToneMap {
-    const NAMES: &[(&str, Self)] = &[("agx", Self::Agx), ("neutral", Self::Neutral), ("none", Self::None)];
-}
-
-impl Named for Show {
-    const NAMES: &[(&str, Self)] = &[
-        ("light", Self::Light),
-        ("normals", Self::Normals),
-        ("albedo", Self::Albedo),
-        ("motion", Self::Motion),
-        ("chosen-light", Self::ChosenLight),
-        ("confidence", Self::Confidence),
-        ("variance", Self::Variance),
-    ];
-}
-
-impl Named for LightChoice {
-    const NAMES: &[(&str, Self)] = &[("uniform", Self::Uniform), ("power", Self::Power), ("learned", Self::Learned)];
-}
-
-impl Named for BrdfCandidates {
-    const NAMES: &[(&str, Self)] = &[("never", Self::Never), ("auto", Self::Auto), ("always", Self::Always)];
+pub fn choice<T: Named>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::NAMES.iter().map(|(name, _)| name))
+        .try_map(|name| T::named(&name).ok_or("unknown name"))
 }
 
 /// A number that is still finite on the GPU.

@@ -67,9 +67,14 @@ impl<'a> Job<'a> {
         self.arguments.options.scene.time + f64::from(frame) / self.arguments.fps
     }
 
+    fn set_time(&mut self, seconds: f64) -> Result<()> {
+        self.stage.scene.set_time(seconds);
+        self.arguments.options.scene.edit(&mut self.stage.scene)
+    }
+
     /// Moves to another time, keeping history.
     fn advance_to(&mut self, seconds: f64) -> Result<()> {
-        self.stage.scene.set_time(seconds);
+        self.set_time(seconds)?;
         self.renderer.camera = self.stage.shot.camera(&self.stage.scene);
         Ok(self.renderer.update(&self.stage.scene)?)
     }
@@ -77,7 +82,7 @@ impl<'a> Job<'a> {
     /// Moves to another time, so that the frames that follow do not depend on any that came before.
     pub fn restart_at(&mut self, seconds: f64) -> Result<()> {
         let (start, before) = (Instant::now(), self.stage.scene.clone());
-        self.stage.scene.set_time(seconds);
+        self.set_time(seconds)?;
         if differs(&self.stage.scene, &before) {
             // An update refits the trees that it has, and so leaves other noise than a new build does.
             self.renderer = upload(self.arguments, &self.gpu, &self.stage)?;

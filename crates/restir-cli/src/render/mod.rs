@@ -9,7 +9,7 @@ use crate::{
     failure::{Failure, INTERRUPTED, Result},
     options::{
         Options, Stage,
-        values::{self, Named, Parsed},
+        values::{self, Parsed},
     },
     output,
     terminal::{self, Bar},
@@ -49,7 +49,7 @@ pub struct Arguments {
     #[arg(long, value_name = "S", value_parser = duration)]
     seconds: Option<Duration>,
     /// `still` averages frames of one moment. `realtime` advances the time, and writes the last frame alone
-    #[arg(long, value_parser = Mode::parser(), default_value = "still")]
+    #[arg(long, value_parser = values::choice::<Mode>(), default_value = "still")]
     mode: Mode,
     /// Frames for each second of animation, in real-time mode and in sequences
     #[arg(long, value_parser = values::positive, default_value_t = 30.0)]
@@ -69,6 +69,9 @@ pub struct Arguments {
     /// Fail on any warning
     #[arg(long)]
     strict: bool,
+    /// Say nothing of warnings with this code, and let them pass --strict. May be repeated
+    #[arg(long, value_name = "CODE")]
+    allow: Vec<String>,
     /// Print no progress and no summary, only warnings and errors
     #[arg(short, long)]
     quiet: bool,
@@ -130,11 +133,13 @@ fn load(arguments: &Arguments, bar: &Bar) -> Result<(Gpu, String, Stage)> {
     let mut stage = stage?;
     stage.settings.layers = arguments.layers;
 
+    stage.scene.warnings.retain(|warning| !arguments.allow.iter().any(|code| code == warning.code));
     let warnings = &stage.scene.warnings;
     bar.suspend(|| terminal::warn(warnings));
     if arguments.strict && !warnings.is_empty() {
         let count = terminal::count(warnings.len() as u64, "warning");
-        return Err(Failure::new(format!("{count}, and --strict allows none")).about(&arguments.scene));
+        return Err(Failure::new(format!("{count}, and --strict allows none but those given to --allow"))
+            .about(&arguments.scene));
     }
     let (gpu, adapter) = opened.map_err(|_| Failure::new("the graphics driver failed to start"))??;
     Ok((gpu, adapter, stage))

@@ -2,9 +2,10 @@
 
 use super::job::{Job, interrupted};
 use crate::{
-    options::{Stage, values::Named},
+    options::Stage,
     terminal::{count, warnings_json},
 };
+use restir::Named;
 use serde_json::{Value, json};
 
 pub fn summary(job: &Job) -> String {

@@ -64,7 +64,8 @@ impl Sequence {
     }
 
     pub fn check_inputs(&self, inputs: &[PathBuf]) -> Result<()> {
-        self.frames.clone().try_for_each(|frame| output::check_not_an_input(&self.path(frame), inputs))
+        let mut taken = self.frames.clone().map(|frame| self.path(frame)).filter(|path| path.exists());
+        taken.try_for_each(|path| output::check_writable(&path).and(output::check_not_an_input(&path, inputs)))
     }
 
     /// After Ctrl-C no unfinished frame is written, so that `--skip-existing` can trust what it finds.
@@ -127,8 +128,9 @@ fn meter(job: &mut Job) -> Result<f32> {
     for moment in 0..moments {
         job.restart_at(start + length * (f64::from(moment) + 0.5) / f64::from(moments))?;
         let began = Instant::now();
-        stops.push(job.renderer.render(METER_FRAMES)?.exposure_stops);
-        job.account.render_time += began.elapsed();
+        let picture = job.renderer.render(METER_FRAMES);
+        stops.push(picture.map_err(|error| Failure::from(error).about(&job.arguments.scene))?.exposure_stops);
+        job.account.load_time += began.elapsed();
         job.renderer.take_times();
     }
     job.stage.settings = full;

@@ -5,13 +5,14 @@ use crate::{
     clock::Clock,
     command::render_command,
     edits::{Emitter, Glow},
+    file_names::unused_path,
+    labels::Labelled,
     messages::{Order, Trouble},
-    names::Named,
     navigator::Navigator,
     ui::Browser,
 };
 use restir::{Camera, Id, Preset, glam::Vec3};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Action {
@@ -69,7 +70,7 @@ impl App {
     fn copy_command(&mut self) {
         let Some(session) = &self.session else { return };
         let (request, output) = (session.request(&self.layout), unused_path("render", "png"));
-        let command = render_command(&request, &session.navigator.camera, &self.scene_flags, &output);
+        let command = render_command(&request, &session.navigator.camera, &output);
         let copied = command.and_then(|command| match self.clipboard.set_text(&command) {
             Ok(()) => Ok(command),
             Err(error) => Err(format!("cannot reach the clipboard: {error}. The command is:\n{command}")),
@@ -124,10 +125,4 @@ impl Session {
         let scene = unedited.map_or(&self.stage.staged.scene, |frame| &frame.scene);
         self.edits.get(&emitter).copied().or_else(|| emitter.glow(scene))
     }
-}
-
-/// The first numbered name that is free in the working folder.
-pub fn unused_path(stem: &str, extension: &str) -> PathBuf {
-    let mut names = (1..).map(|number| PathBuf::from(format!("{stem}-{number}.{extension}")));
-    names.find(|name| name.symlink_metadata().is_err()).unwrap_or_default()
 }

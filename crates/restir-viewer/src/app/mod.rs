@@ -3,14 +3,15 @@
 mod actions;
 mod clipboard;
 
-pub use actions::{Action, unused_path};
+pub use actions::Action;
 
 use crate::{
     Options,
     clock::Clock,
     controls::Controls,
     edits::{Edits, Emitter},
-    loader::{self, scene_name},
+    file_names::scene_name,
+    loader,
     messages::{Frame, News, Order, Request, Stage, Tell, Trouble},
     navigator::Navigator,
     ui::Layout,
@@ -41,7 +42,6 @@ pub struct App {
     first_time: f64,
     /// Shown with the first picture.
     welcome: Option<&'static str>,
-    scene_flags: Vec<String>,
     engine: Sender<Order>,
     loader: Sender<Option<PathBuf>>,
 }
@@ -80,7 +80,6 @@ impl App {
             wanted: None,
             first_time: options.time,
             welcome: Some("Drag to orbit · scroll to zoom · W A S D to fly · click a light to edit it · H for help"),
-            scene_flags: options.scene_flags.clone(),
             loader: loader::spawn(options.load.clone(), engine.clone(), tell),
             engine,
         };

@@ -9,8 +9,7 @@ mod studio;
 mod tests;
 
 use crate::{
-    app::unused_path,
-    loader::scene_name,
+    file_names::{scene_name, unused_path},
     messages::{News, Order, Request, Stage, Tell, Trouble},
 };
 use device::{Device, Failure};

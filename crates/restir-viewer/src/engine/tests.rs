@@ -29,7 +29,18 @@ impl Bench {
         scene.render_defaults.frames = Some(3);
         let camera = Camera::look_at(3.0 * Vec3::Z, Vec3::ZERO, 0.5);
         let settings = Settings::new(Mode::Still, Preset::Power, [8, 8]);
-        let stage = Arc::new(Stage::new(None, Staged { scene, settings, camera: camera.clone(), camera_id: None }));
+        let stage = Arc::new(Stage::new(
+            None,
+            Staged {
+                scene,
+                settings,
+                moving: Preset::Power.sampling(Mode::Realtime),
+                preset: Preset::Power,
+                scene_flags: Vec::new(),
+                camera: camera.clone(),
+                camera_id: None,
+            },
+        ));
 
         let (sender, news) = mpsc::channel();
         let hardware = Hardware { adapter: None, rays: Rays::Auto, refresh: Duration::from_millis(20) };

@@ -4,8 +4,8 @@ use super::theme;
 use crate::{
     app::{App, Session},
     edits::Emitter,
+    labels::Labelled,
     messages::{Frame, Order},
-    names::Named,
     navigator::{Navigator, projector, unproject},
 };
 use egui::{
@@ -140,7 +140,7 @@ fn split(ui: &Ui, area: Rect, session: &Session, share: &mut f32) -> Rect {
     }
     let (controls, y) = (&session.controls, area.top() + 10.0);
     tag(ui, pos2(middle.x - 8.0, y), Align2::RIGHT_TOP, &super::settings::preset_name(controls));
-    tag(ui, pos2(middle.x + 8.0, y), Align2::LEFT_TOP, controls.rival.map_or("", Named::label));
+    tag(ui, pos2(middle.x + 8.0, y), Align2::LEFT_TOP, controls.rival.map_or("", Labelled::label));
     strip
 }
 

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     app::{Action, App, Session},
     controls::Controls,
-    names::Named,
+    labels::Labelled,
 };
 use egui::{Checkbox, DragValue, Slider, Ui};
 use restir::{Projection, Sampling};
@@ -46,7 +46,7 @@ fn render(ui: &mut Ui, controls: &mut Controls) {
     });
     let hint = keys::hint(ui.ctx(), "Shows another preset on the right of a split that you can drag", Action::Split);
     row(ui, "Compare with", &hint, |ui| {
-        menu(ui, controls.rival.map_or("Nothing", Named::label), |ui| {
+        menu(ui, controls.rival.map_or("Nothing", Labelled::label), |ui| {
             ui.selectable_value(&mut controls.rival, None, "Nothing");
             controls.rival = widgets::entries(ui, controls.rival).or(controls.rival);
         });

@@ -1,7 +1,7 @@
 //! The pieces that panels are made of.
 
 use super::theme;
-use crate::names::Named;
+use crate::labels::Labelled;
 use egui::{Align, CollapsingHeader, ComboBox, Label, Layout, Response, RichText, Slider, Ui, vec2};
 
 const LABEL_WIDTH: f32 = 96.0;
@@ -47,7 +47,7 @@ pub fn menu(ui: &mut Ui, text: &str, entries: impl FnOnce(&mut Ui)) {
 }
 
 /// Returns the value that was clicked, if any.
-pub fn entries<T: Named>(ui: &mut Ui, current: Option<T>) -> Option<T> {
+pub fn entries<T: Labelled>(ui: &mut Ui, current: Option<T>) -> Option<T> {
     let mut chosen = None;
     for &(value, label, hint) in T::ALL {
         if ui.selectable_label(current == Some(value), label).on_hover_text(hint).clicked() {
@@ -57,7 +57,7 @@ pub fn entries<T: Named>(ui: &mut Ui, current: Option<T>) -> Option<T> {
     chosen
 }
 
-pub fn choice<T: Named>(ui: &mut Ui, label: &str, hint: &str, value: &mut T) {
+pub fn choice<T: Labelled>(ui: &mut Ui, label: &str, hint: &str, value: &mut T) {
     row(ui, label, hint, |ui| menu(ui, value.label(), |ui| *value = entries(ui, Some(*value)).unwrap_or(*value)));
 }
 

@@ -15,6 +15,8 @@ pub(super) struct Library {
     profiles: HashMap<PathBuf, Arc<LightProfile>>,
     /// The scene files that are being read, outermost first.
     pub reading: Vec<PathBuf>,
+    /// Every file that was asked for, whether or not it is there.
+    pub named: Vec<PathBuf>,
 }
 
 /// Opens files on behalf of one scene file.
@@ -36,6 +38,7 @@ impl Files<'_> {
             return Err(value.must_be("a file name").hint(r"in double quotes \ starts an escape: write / instead"));
         }
         let path = self.folder.join(name);
+        self.library.named.push(path.clone());
         match path.metadata() {
             Ok(metadata) if metadata.is_file() => {}
             Ok(_) => return Err(value.problem(format!("{} is not a file", path.display()))),

@@ -34,7 +34,8 @@ impl Scene {
 
 /// Reads a scene file.
 pub(crate) fn open_scene_file(path: &Path) -> std::result::Result<Scene, LoadError> {
-    read_scene_file(path, &mut Library::default())
+    let mut library = Library::default();
+    read_scene_file(path, &mut library).map_err(|error| LoadError { named_files: library.named, ..error })
 }
 
 fn read_scene_file(path: &Path, library: &mut Library) -> std::result::Result<Scene, LoadError> {

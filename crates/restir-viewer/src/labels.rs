@@ -1,18 +1,13 @@
-//! What each choice is called, in the panels and on the command line.
+//! What each choice is called in the panels.
 
 use restir::{BrdfCandidates, LightChoice, Preset, Show, ToneMap};
 
-pub trait Named: Copy + PartialEq + 'static {
+pub trait Labelled: Copy + PartialEq + 'static {
     /// Each value, its label, and what it does.
     const ALL: &[(Self, &str, &str)];
 
     fn label(self) -> &'static str {
         Self::ALL.iter().find(|(value, ..)| *value == self).map_or("", |(_, label, _)| label)
-    }
-
-    /// As a flag takes it.
-    fn word(self) -> String {
-        self.label().to_lowercase().replace(' ', "-")
     }
 
     fn next(self) -> Self {
@@ -22,7 +17,7 @@ pub trait Named: Copy + PartialEq + 'static {
     }
 }
 
-impl Named for Preset {
+impl Labelled for Preset {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Default, "Default", "Learns which lights each part of the picture sees. The least error for the time."),
         (Self::Paper, "Paper", "Unbiased ReSTIR as in Bitterli et al. 2020."),
@@ -32,7 +27,7 @@ impl Named for Preset {
     ];
 }
 
-impl Named for Show {
+impl Labelled for Show {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Light, "Light", "The picture itself."),
         (Self::Normals, "Normals", "Shading normals, in world space."),
@@ -40,11 +35,11 @@ impl Named for Show {
         (Self::Motion, "Motion", "How far each surface moved since the last frame. Grey is still."),
         (Self::ChosenLight, "Chosen light", "A colour for each light, where it was chosen."),
         (Self::Confidence, "Confidence", "How much history each pixel has, from black through red to white."),
-        (Self::Variance, "Variance", "How noisy one frame is, from black through red to white. It builds up at rest."),
+        (Self::Variance, "Variance", "How noisy one frame is, from black through red to white."),
     ];
 }
 
-impl Named for ToneMap {
+impl Labelled for ToneMap {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Agx, "AgX", "Filmic: bright colours fade to white."),
         (Self::Neutral, "Neutral", "Keeps base colours as they were authored."),
@@ -52,7 +47,7 @@ impl Named for ToneMap {
     ];
 }
 
-impl Named for LightChoice {
+impl Labelled for LightChoice {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Learned, "Learned", "By the light that each tile has learned to expect."),
         (Self::Power, "Power", "In proportion to power."),
@@ -60,7 +55,7 @@ impl Named for LightChoice {
     ];
 }
 
-impl Named for BrdfCandidates {
+impl Labelled for BrdfCandidates {
     const ALL: &[(Self, &str, &str)] = &[
         (Self::Auto, "Auto", "Where a surface is glossy or a light is large."),
         (Self::Always, "Always", "Everywhere, which costs a ray."),
