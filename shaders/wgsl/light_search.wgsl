@@ -15,6 +15,8 @@ import package::scene::{
 /// One of the lights along a ray.
 struct FoundLight {
     sample: LightSample,
+    /// The sample's coordinates before they were rounded.
+    uv: vec2f,
     /// How many it was chosen from. Zero if there were none.
     among: u32,
 }
@@ -66,5 +68,5 @@ fn find_light(origin: vec3f, direction: vec3f, key: u32) -> FoundLight {
     if found.passed == 0u { return FoundLight(); }
     let hit = found.emitter;
     let uv = select(hit.barycentrics, uv_from_barycentrics(hit.barycentrics), instances[hit.instance].kind == KIND_MESH);
-    return FoundLight(LightSample(hit.instance, hit.primitive, pack_uv(uv)), found.passed);
+    return FoundLight(LightSample(hit.instance, hit.primitive, pack_uv(uv)), uv, found.passed);
 }

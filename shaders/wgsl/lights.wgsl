@@ -109,9 +109,13 @@ fn lamp_point(instance: u32, uv: vec2f) -> LightPoint {
 
 /// Places a sample in this frame's world or the last one's. A light that is not there has no intensity.
 fn light_point(sample: LightSample, past: bool) -> LightPoint {
+    return exact_light_point(sample, unpack_uv(sample.uv), past);
+}
+
+/// The same, at coordinates that have not been rounded.
+fn exact_light_point(sample: LightSample, uv: vec2f, past: bool) -> LightPoint {
     let instance = instance_at(sample.instance, past);
     let kind = instances[instance].kind;
-    let uv = unpack_uv(sample.uv);
     var point = LightPoint();
     if sample.primitive >= instances[instance].primitive_count {
         return point;

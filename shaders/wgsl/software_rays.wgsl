@@ -98,31 +98,34 @@ fn edge_side(direction: vec3f, a: vec3f, b: vec3f) -> f32 {
     return dot(direction, cross(a - b, a + b));
 }
 
-/// Returns the barycentrics, the distance (negative for a miss), and a number that is positive for a front face.
-fn hit_triangle(ray: LocalRay, triangle: BvhTriangle) -> vec4f {
+struct Crossing {
+    /// Which side of each edge the ray passes. They are in proportion to the barycentrics.
+    sides: vec3f,
+    /// Negative for a miss.
+    distance: f32,
+    front: bool,
+}
+
+fn hit_triangle(ray: LocalRay, triangle: BvhTriangle) -> Crossing {
     let a = triangle.a - ray.origin;
     let b = triangle.b - ray.origin;
     let c = triangle.c - ray.origin;
     let sides = vec3f(edge_side(ray.direction, b, c), edge_side(ray.direction, c, a), edge_side(ray.direction, a, b));
-    let sum = sides.x + sides.y + sides.z;
     let normal = cross(triangle.b - triangle.a, triangle.c - triangle.a);
     let approach = dot(normal, ray.direction);
-    let inside = (all(sides >= vec3f()) || all(sides <= vec3f())) && sum != 0.0 && approach != 0.0;
-    return vec4f(sides.yz / sum, select(-1.0, dot(normal, a) / approach, inside), -approach);
+    let inside = agree(sides) && any(sides != vec3f()) && approach != 0.0;
+    return Crossing(sides, select(-1.0, dot(normal, a) / approach, inside), approach < 0.0);
+}
+
+fn agree(sides: vec3f) -> bool {
+    return all(sides >= vec3f()) || all(sides <= vec3f());
 }
 
 /// A ray exactly through an edge hits both its triangles, but only one may thin it: the one that a nudged ray would hit.
-fn owns_hit(ray: LocalRay, triangle: BvhTriangle) -> bool {
-    let corners = mat3x3f(triangle.a - ray.origin, triangle.b - ray.origin, triangle.c - ray.origin);
+fn owns_hit(ray: LocalRay, triangle: BvhTriangle, sides: vec3f) -> bool {
     let nudge = cross(ray.direction, vec3f(0.5377, 0.8622, 0.3188));
-    var sides = vec3f();
-    for (var edge = 0u; edge < 3u; edge++) {
-        let a = corners[edge];
-        let b = corners[(edge + 1u) % 3u];
-        let side = edge_side(ray.direction, a, b);
-        sides[edge] = select(side, dot(nudge, a - b), side == 0.0);
-    }
-    return all(sides >= vec3f()) || all(sides <= vec3f());
+    let nudged = nudge * mat3x3f(triangle.b - triangle.c, triangle.c - triangle.a, triangle.a - triangle.b);
+    return agree(select(sides, nudged, sides == vec3f()));
 }
 
 fn trace(query: u32, ray: Ray) -> Trace {
@@ -159,11 +162,11 @@ fn trace(query: u32, ray: Ray) -> Trace {
             if instance != NONE {
                 let triangle = bvh_triangles[index];
                 let found = hit_triangle(local, triangle);
-                if found.z > 0.0 && found.z < result.hit.distance {
-                    let hit = Hit(instance, triangle.primitive, found.xy, found.z);
-                    var stops = query > QUERY_TINT || found.w > 0.0 || (triangle.flags & TRIANGLE_DOUBLE_SIDED) != 0u;
+                if found.distance > 0.0 && found.distance < result.hit.distance {
+                    let hit = Hit(instance, triangle.primitive, found.sides.yz / dot(found.sides, vec3f(1.0)), found.distance);
+                    var stops = query > QUERY_TINT || found.front || (triangle.flags & TRIANGLE_DOUBLE_SIDED) != 0u;
                     if TRANSLUCENT && stops && (triangle.flags & TRIANGLE_TRANSLUCENT) != 0u {
-                        stops = owns_hit(local, triangle) && stops_at(query, ray, hit, &result);
+                        stops = owns_hit(local, triangle, found.sides) && stops_at(query, ray, hit, &result);
                     }
                     if stops && query == QUERY_SHADOW {
                         result.transmittance = vec3f();

@@ -2,7 +2,7 @@
 
 import package::alias_table::{alias_pmf, inner_odds};
 import package::frame::frame;
-import package::lights::{LightPoint, LightSample};
+import package::lights::{LightPoint, LightSample, light_point};
 import package::scene::instances;
 
 const CUT_SIZE = 256u;
@@ -109,9 +109,13 @@ fn learned_pmf(tile: u32, cluster: u32, sample: LightSample) -> f32 {
     return mix(tiles[tile].clusters[cluster].boost * tree_pmf, alias_pmf(sample), ALIAS_SHARE);
 }
 
+fn alias_candidate(sample: LightSample) -> Candidate {
+    return Candidate(light_point(sample, false), sample, alias_pmf(sample), 0u, 1.0);
+}
+
 /// Gives a sample the density that the tile's candidates have there.
 fn describe_candidate(tile: u32, cluster: u32, sample: LightSample) -> Candidate {
-    let point = package::lights::light_point(sample, false);
-    if !LEARNED { return Candidate(point, sample, alias_pmf(sample), 0u, 1.0); }
+    if !LEARNED { return alias_candidate(sample); }
+    let point = light_point(sample, false);
     return Candidate(point, sample, learned_pmf(tile, cluster, sample), cluster, tiles[tile].clusters[cluster].trust);
 }

@@ -22,6 +22,8 @@ mod open;
 mod scene;
 mod staging;
 mod table;
+#[doc(hidden)]
+pub mod ties;
 mod validate;
 mod warning;
 

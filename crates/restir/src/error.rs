@@ -40,10 +40,11 @@ pub enum Error {
         /// The compiler's message.
         cause: String,
     },
-    /// A ray could not be followed to its end, so the picture would be wrong.
+    /// A ray could not be followed to its end, so the picture would be wrong. The view has been reset.
     #[error(
-        "a ray passed too much overlapping geometry to be traced to its end. Mesa before version 24 cuts long shader \
-         loops short: update it, or use fewer reservoirs and neighbours"
+        "a ray passed too much overlapping geometry to be traced to its end. Remove duplicates from the scene. \
+         Mesa before version 24 cuts long shader loops short: if you use that, update it, or use fewer reservoirs and \
+         neighbours"
     )]
     TraversalExhausted,
     /// A picture could not be written. Any file that was there is as it was.

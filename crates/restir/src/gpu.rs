@@ -69,7 +69,7 @@ impl Gpu {
             },
             ..Default::default()
         };
-        if rays.wants_hardware(adapter.get_info().device_type)
+        if rays.wants_hardware(&adapter.get_info())
             && adapter.features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY)
         {
             descriptor.required_features |= wgpu::Features::EXPERIMENTAL_RAY_QUERY;
@@ -99,7 +99,11 @@ impl Gpu {
 
     /// Waits for a submission, or for all of them.
     pub(crate) fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<(), Error> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        // wgpu panics if it finds here that the driver has reset the device.
+        let lost =
+            |_| Error::Device("the device was lost. If a frame took too long, lower the size or the reservoirs".into());
+        let waited = std::panic::catch_unwind(std::panic::AssertUnwindSafe(poll)).map_err(lost)?;
         waited.map(drop).map_err(|error| Error::Device(format!("the device failed: {error}")))
     }
 

@@ -2,6 +2,7 @@
 
 use crate::Error;
 use std::{
+    collections::TryReserveError,
     io::{BufWriter, Seek, Write},
     path::Path,
 };
@@ -116,25 +117,33 @@ impl Picture {
     }
 
     /// Copies a smaller picture into this one, with its corner at `origin`.
-    pub(crate) fn paste(&mut self, part: &Self, origin: [u32; 2]) {
-        fn rows<T: Copy + Default>(whole: &mut Vec<T>, part: &[T], [size, part_size, origin]: [[u32; 2]; 3]) {
-            whole.resize(size[0] as usize * size[1] as usize, T::default());
+    pub(crate) fn paste(&mut self, part: &Self, origin: [u32; 2]) -> Result<(), TryReserveError> {
+        fn rows<T: Copy + Default>(
+            whole: &mut Vec<T>,
+            part: &[T],
+            [size, part_size, origin]: [[u32; 2]; 3],
+        ) -> Result<(), TryReserveError> {
+            let count = size[0] as usize * size[1] as usize;
+            whole.try_reserve_exact(count - whole.len())?;
+            whole.resize(count, T::default());
             for (y, row) in (origin[1] as usize..).zip(part.chunks(part_size[0] as usize)) {
                 whole[y * size[0] as usize + origin[0] as usize..][..row.len()].copy_from_slice(row);
             }
+            Ok(())
         }
         let place = [self.size, part.size, origin];
-        rows(&mut self.linear, &part.linear, place);
-        rows(&mut self.display, &part.display, place);
+        rows(&mut self.linear, &part.linear, place)?;
+        rows(&mut self.display, &part.display, place)?;
         if let Some(from) = &part.layers {
             let to = self.layers.get_or_insert_default();
-            rows(&mut to.albedo, &from.albedo, place);
-            rows(&mut to.normal, &from.normal, place);
-            rows(&mut to.depth, &from.depth, place);
-            rows(&mut to.diffuse, &from.diffuse, place);
-            rows(&mut to.specular, &from.specular, place);
+            rows(&mut to.albedo, &from.albedo, place)?;
+            rows(&mut to.normal, &from.normal, place)?;
+            rows(&mut to.depth, &from.depth, place)?;
+            rows(&mut to.diffuse, &from.diffuse, place)?;
+            rows(&mut to.specular, &from.specular, place)?;
         }
         self.exposure_stops = part.exposure_stops;
+        Ok(())
     }
 }
 

@@ -9,7 +9,9 @@ use std::{
 
 /// A still of more pixels than this is rendered a piece at a time, which bounds memory and the length of a submission.
 const MOST_PIXELS_AT_ONCE: u32 = 2048 * 1152;
-/// A multiple of every tile size, so that pieces share no tile.
+/// So is one whose frame could take more rays than this, which is what the default preset reaches at that size.
+const MOST_RAYS_AT_ONCE: u64 = 17 * MOST_PIXELS_AT_ONCE as u64;
+/// A power of two, as the sides of tiles are. Costly settings halve it.
 const PIECE_SIDE: u32 = 1024;
 
 /// How long to render.
@@ -97,7 +99,7 @@ impl Renderer {
 
     /// The same, within any budget. `progress` is told after each frame, and may stop the render where it is.
     ///
-    /// A still of more than 2048 x 1152 pixels is rendered in pieces, and starts afresh at each call. If it is stopped,
+    /// A still of more than 2048 x 1152 pixels, or fewer with costly sampling, is rendered in pieces, and starts afresh at each call. If it is stopped,
     /// the pieces that are left get one frame each.
     pub fn run(
         &mut self,
@@ -124,7 +126,12 @@ impl Renderer {
             let mut report = |part: Progress| progress(Progress { fraction: done + share * part.fraction, ..part });
             // Every piece gets the frames that the first had time for, so that no seam shows.
             budget = Budget::Frames(self.run_piece(budget, &mut report)?.continue_value().unwrap_or(1));
-            whole.paste(&self.view.read_picture()?, [0, 1].map(|axis| region.origin[axis] - area.origin[axis]));
+            let corner = [0, 1].map(|axis| region.origin[axis] - area.origin[axis]);
+            whole.paste(&self.view.read_picture()?, corner).map_err(|error| Error::TooLarge {
+                what: "the picture",
+                cause: error.to_string(),
+                advice: "Lower its size, or leave out its layers",
+            })?;
             done += share;
         }
         Ok(whole)
@@ -207,16 +214,32 @@ fn submit_frame(gpu: &Gpu, view: &mut View, scene: &GpuScene, camera: &Camera) -
 /// The regions to render one after another. There is always at least one.
 fn pieces(settings: &Settings) -> Vec<Option<Region>> {
     let area = settings.area();
-    let fits = area.size[0] * area.size[1] <= MOST_PIXELS_AT_ONCE && area.size.iter().all(|&side| side <= 8192);
+    let most_pixels =
+        (MOST_RAYS_AT_ONCE / u64::from(settings.sampling.most_rays())).min(MOST_PIXELS_AT_ONCE.into()) as u32;
+    let side = PIECE_SIDE.min(1 << most_pixels.isqrt().ilog2());
+    let fits = area.size[0] * area.size[1] <= most_pixels && area.size.iter().all(|&side| side <= 8192);
     if fits || settings.mode == Mode::Realtime {
         return vec![settings.region];
     }
     let spans = |axis: usize| {
         let (start, end) = (area.origin[axis], area.origin[axis] + area.size[axis]);
-        (start / PIECE_SIDE..end.div_ceil(PIECE_SIDE))
-            .map(move |index| ((index * PIECE_SIDE).max(start), ((index + 1) * PIECE_SIDE).min(end)))
+        (start / side..end.div_ceil(side)).map(move |index| ((index * side).max(start), ((index + 1) * side).min(end)))
     };
     let region =
         |(left, right), (top, bottom)| Some(Region { origin: [left, top], size: [right - left, bottom - top] });
     spans(1).flat_map(|rows| spans(0).map(move |columns| region(columns, rows))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_cover_the_picture_and_shrink_as_sampling_gets_costly() {
+        let mut settings = Settings::still(1920, 1080);
+        assert_eq!(pieces(&settings), [None]);
+        (settings.sampling.reservoirs, settings.sampling.spatial_passes) = (16, 4);
+        let sizes: Vec<_> = pieces(&settings).iter().flatten().map(|piece| piece.size[0] * piece.size[1]).collect();
+        assert_eq!((sizes.iter().sum::<u32>(), sizes.iter().max()), (1920 * 1080, Some(&(128 * 128))));
+    }
 }

@@ -63,7 +63,7 @@ impl Settings {
 
     /// Checks that every value is in its range. Rendering does so too; this needs no GPU.
     pub fn validate(&self) -> Result<(), Error> {
-        let within = |name: &str, value: f64, low: u32, high: u32| {
+        let within = |name: &str, value: f64, low: i32, high: u32| {
             let fault = || Error::Settings(format!("{name} is {value}, but must be from {low} to {high}"));
             (f64::from(low)..=f64::from(high)).contains(&value).then_some(()).ok_or_else(fault)
         };
@@ -79,7 +79,7 @@ impl Settings {
         within("the number of neighbours", sampling.neighbours.into(), 0, 8)?;
         within("the number of spatial passes", sampling.spatial_passes.into(), 0, 4)?;
         within("the spatial radius", sampling.spatial_radius_pixels.into(), 1, 256)?;
-        within("the exposure's size in stops", self.exposure.unwrap_or(0.0).abs().into(), 0, 100)
+        within("the exposure", self.exposure.unwrap_or(0.0).into(), -100, 100)
     }
 
     pub(crate) fn area(&self) -> Region {
@@ -220,6 +220,13 @@ impl Sampling {
         if self.neighbours == 0 { 0 } else { self.spatial_passes }
     }
 
+    /// The most rays that a pixel can take in a frame.
+    pub(crate) fn most_rays(&self) -> u32 {
+        let merges = u32::from(self.history_cap > 0) + self.spatial_rounds() * self.neighbours;
+        let each = 1 + u32::from(self.brdf_candidates != BrdfCandidates::Never) + 2 * merges;
+        1 + each * self.reservoirs * if self.adaptive { 2 } else { 1 }
+    }
+
     pub(crate) fn reuses(&self) -> bool {
         self.history_cap > 0 || self.spatial_rounds() > 0
     }
@@ -250,7 +257,7 @@ pub enum BrdfCandidates {
 /// What traces rays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Rays {
-    /// Hardware if a real GPU offers it, and software otherwise.
+    /// Hardware if a real GPU offers it through Vulkan, and software otherwise.
     #[default]
     Auto,
     /// Compute shaders, which run anywhere.
@@ -260,8 +267,9 @@ pub enum Rays {
 }
 
 impl Rays {
-    /// Ray queries that a CPU emulates are slower than our own tracer.
-    pub(crate) fn wants_hardware(self, device: wgpu::DeviceType) -> bool {
-        self == Self::Hardware || (self == Self::Auto && device != wgpu::DeviceType::Cpu)
+    /// Ray queries that a CPU emulates are slower than our own tracer. Only Vulkan's have been run.
+    pub(crate) fn wants_hardware(self, adapter: &wgpu::AdapterInfo) -> bool {
+        let suits = adapter.device_type != wgpu::DeviceType::Cpu && adapter.backend == wgpu::Backend::Vulkan;
+        self == Self::Hardware || (self == Self::Auto && suits)
     }
 }

@@ -4,7 +4,7 @@ import package::denoising::{composed, light_history};
 import package::frame::{frame, in_region};
 import package::math::brightness;
 import package::picture::{LAYER_COLOR, picture};
-import package::surface::{load_surface, past_positions, screen_motion, surfaces};
+import package::surface::{emission, load_surface, past_positions, screen_motion, surfaces};
 
 const MOST_FRAMES = 10.0;
 /// By this many frames, half of a still is the unfiltered mean.
@@ -43,8 +43,9 @@ fn resample(at: vec2f) -> vec4f {
 }
 
 /// Takes the depth out of a composed pixel, and puts its alpha there.
-fn with_alpha(color: vec4f) -> vec4f {
-    return vec4f(color.rgb, f32(color.a != 0.0 || frame.transparent == 0u));
+fn with_alpha(pixel: vec2u, color: vec4f) -> vec4f {
+    if frame.transparent == 0u { return vec4f(color.rgb, 1.0); }
+    return vec4f(color.rgb, textureLoad(emission, pixel, 0).a);
 }
 
 fn finish_still(pixel: vec2u, color: vec4f) {
@@ -61,7 +62,7 @@ fn finish_still(pixel: vec2u, color: vec4f) {
 fn antialias(@builtin(global_invocation_id) id: vec3u) {
     let pixel = id.xy;
     if !in_region(pixel) { return; }
-    let color = with_alpha(textureLoad(composed, pixel, 0));
+    let color = with_alpha(pixel, textureLoad(composed, pixel, 0));
     if frame.averaged != 0u {
         finish_still(pixel, color);
         return;
@@ -76,8 +77,8 @@ fn antialias(@builtin(global_invocation_id) id: vec3u) {
     for (var i = 0u; i < 9u; i++) {
         let there = clamp_to_region(vec2i(pixel) + vec2i(vec2u(i % 3u, i / 3u)) - 1);
         let near = textureLoad(composed, there, 0);
-        low = min(low, with_alpha(near));
-        high = max(high, with_alpha(near));
+        low = min(low, with_alpha(there, near));
+        high = max(high, with_alpha(there, near));
         if near.a > 0.0 { brightest_reflection = max(brightest_reflection, brightness(near.rgb)); }
         if near.a != 0.0 && abs(near.a) < front_depth {
             front = there;

@@ -3,12 +3,12 @@
 // A workgroup's pixels all read the same entries of their tile's pool, which makes a candidate nearly free. So that
 // neighbours still differ, each workgroup takes one pixel from every 2 x 4 cell of a 16 x 16 block, dealt at random.
 
-import package::alias_table::{alias_pmf, draw_from_alias};
+import package::alias_table::draw_from_alias;
 import package::brdf::{Lobes, add_lobes, compose, evaluate_brdf, reflect_light, sample_brdf};
 import package::frame::{frame, in_region};
 import package::light_search::find_light;
 import package::lighting::{shade_incidence, store_lobes, transmittance};
-import package::lights::{incidence, light_point};
+import package::lights::{LightSample, exact_light_point, incidence};
 import package::math::{brightness, max3};
 import package::random::{
     STREAM_CANDIDATES, STREAM_DEAL, hash_pair, random_bits, seed_rng, sobol, stream_key, unit_float, unit_floats,
@@ -16,7 +16,8 @@ import package::random::{
 import package::reservoir::{Reservoir, begin_stream, contribution_weight, offer, store_reservoir};
 import package::surface::{Surface, load_surface, reflects, surfaces};
 import package::tiles::{
-    Candidate, LEARNED, PANEL_REACH, POOL_SIZE, Panel, cluster_holding, describe_candidate, first_tile, tile_index, tiles,
+    Candidate, LEARNED, PANEL_REACH, POOL_SIZE, Panel, alias_candidate, cluster_holding, describe_candidate, first_tile,
+    tile_index, tiles,
 };
 
 /// Whether later passes merge the reservoirs. If not, this pass shades.
@@ -49,19 +50,19 @@ fn light_candidate(supply: Supply, index: u32, rng: ptr<function, u32>) -> Candi
 @if(!pooled)
 fn light_candidate(supply: Supply, index: u32, rng: ptr<function, u32>) -> Candidate {
     let sample = draw_from_alias(sobol(supply.first + index, supply.step), sobol(supply.first + index, supply.step + 3u), rng);
-    return Candidate(light_point(sample, false), sample, alias_pmf(sample), 0u, 1.0);
+    return alias_candidate(sample);
 }
 
 @if(pooled)
-fn found_candidate(tile: u32, sample: package::lights::LightSample) -> Candidate {
+fn found_candidate(tile: u32, sample: LightSample) -> Candidate {
     var cluster = 0u;
     if LEARNED { cluster = cluster_holding(tile, sample); }
     return describe_candidate(tile, cluster, sample);
 }
 
 @if(!pooled)
-fn found_candidate(tile: u32, sample: package::lights::LightSample) -> Candidate {
-    return Candidate(light_point(sample, false), sample, alias_pmf(sample), 0u, 1.0);
+fn found_candidate(tile: u32, sample: LightSample) -> Candidate {
+    return alias_candidate(sample);
 }
 
 /// Returns the target, and the density of all the reservoir's candidates together: the balance heuristic's divisor.
@@ -96,7 +97,9 @@ fn choose(surface: Surface, supply: Supply, with_brdf: bool, points: vec4f, rng:
         if dot(direction, surface.normal) > 0.0 {
             let found = find_light(surface.position, direction, random_bits(rng));
             if found.among > 0u {
-                let candidate = found_candidate(supply.tile, found.sample);
+                var candidate = found_candidate(supply.tile, found.sample);
+                // Rounding shows in a mirror near a vast emitter. Only a sample that is reused has to put up with it.
+                if !REUSED { candidate.point = exact_light_point(found.sample, found.uv, false); }
                 let terms = weigh(surface, candidate, supply.count, true);
                 if offer(&stream, f32(found.among) * terms.x / terms.y) {
                     chosen = candidate;

@@ -65,6 +65,6 @@ fn denoise_filter(@builtin(global_invocation_id) id: vec3u) {
     let light = Lobes(result.diffuse.rgb, result.specular.rgb * specular_color(surface) * f32(surface.f90 > 0.0));
     store_lobes(pixel, light);
     let emitted = textureLoad(emission, pixel, 0).rgb;
-    let depth = select(surface.depth, -surface.depth, any(emitted != vec3f()));
+    let depth = abs(surface.depth) * select(1.0, -1.0, any(emitted != vec3f()));
     textureStore(composed_out, pixel, vec4f(emitted + surface.tint * compose(surface, light), depth));
 }

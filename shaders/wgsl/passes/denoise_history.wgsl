@@ -62,11 +62,12 @@ fn recall(pixel: vec2u, surface: Surface) -> History {
 
 /// A sample's light now and last frame. Unlike the difference of two frames, this has no noise.
 fn light_then_and_now(surface: Surface, reservoir: Reservoir) -> vec2f {
-    var light = vec2f();
+    // FXC cannot store to a component of a vector that a loop chooses.
+    var light = array<f32, 2>();
     for (var past = 0u; past < 2u && reservoir.unbiased_contribution_weight > 0.0; past++) {
         light[past] = unshadowed_target(surface, sample_incidence(surface, reservoir.sample, past == 1u));
     }
-    return min(light * reservoir.unbiased_contribution_weight, vec2f(BRIGHTEST));
+    return min(vec2f(light[0], light[1]) * reservoir.unbiased_contribution_weight, vec2f(BRIGHTEST));
 }
 
 fn add_evidence(a: Evidence, b: Evidence) -> Evidence {

@@ -5,11 +5,11 @@
 
 import package::cluster_importance::{Probe, cluster_bounds, guess_light, probe_of, spread_of};
 import package::cut_refinement::{Branch, Wish, begin_refinement, new_branch, parent_of, refine};
-import package::frame::{NONE, frame, in_region, project};
+import package::frame::{NONE, frame, project};
 import package::light_tree::{NODE_DISTANT, NODE_MIXED, tree_stamp};
 import package::math::is_finite;
 import package::random::{STREAM_PROBES, hash_pair, seed_rng, sobol, stream_key, unit_float};
-import package::surface::{load_surface, past_positions, reflects, surfaces};
+import package::surface::{load_surface, past_positions, surfaces};
 import package::tiles::{CUT_SIZE, Cluster, PANEL_REACH, Panel, first_tile, previous_tiles, tile_index, tiles};
 
 const PROBES = 8u;

@@ -83,7 +83,8 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4f {
 fn present(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let pixel = displayed_pixel(position.xy);
     if display.output > OUTPUT_LINEAR { return vec4f(demodulated(pixel), 1.0); }
-    let light = textureLoad(picture, pixel, LAYER_COLOR, 0);
+    var light = textureLoad(picture, pixel, LAYER_COLOR, 0);
+    light.a = saturate(light.a);
     if display.output == OUTPUT_LINEAR { return light; }
     var color = tone_map(display.tone_map, light.rgb * (exp2(exposure) / max(light.a, 1e-6)));
     if INSPECTS { color = linear_from_srgb(inspect(pixel)); }

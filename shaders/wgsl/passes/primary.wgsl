@@ -39,13 +39,16 @@ fn primary(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index)
     var surface = Surface();
     surface.normal = -ray.direction;
     surface.view = -ray.direction;
-    var emission = vec4f(0.0, 0.0, 0.0, f32(frame.transparent == 0u));
+    var emission = vec4f(0.0, 0.0, 0.0, 1.0);
+    // Some surfaces stop more rays than they cover. The rays that pass make up for that, in alpha as in colour.
+    if frame.transparent != 0u { emission.a -= package::math::max3(tint); }
     var past_position = vec4f();
     if hit.instance != NONE {
         let point = mesh_point(hit.instance, hit.primitive, hit.barycentrics);
         let facet = facet_at(point);
         let depth = frame.camera.near + hit.distance * dot(ray.direction, frame.camera.forward);
-        let seen = surface_at(point, facet, -ray.direction, depth);
+        // A depth of zero would mean the background.
+        let seen = surface_at(point, facet, -ray.direction, select(depth, 1e-30, depth == 0.0));
         if TRANSLUCENT && (materials[point.material].transmission > 0.0 || has_flag(point.material, MATERIAL_BLEND)) {
             let passage = passage_at(hit, ray);
             tint *= passage.coverage / max(stop_probability(passage), 1e-6);

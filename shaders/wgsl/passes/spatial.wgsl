@@ -3,7 +3,7 @@ import package::math::on_circle;
 import package::merge::{Domain, merge};
 import package::random::{STREAM_SPATIAL, hash_pair, random, seed_rng};
 import package::reservoir::{begin_stream, load_reservoir, offer, reservoirs, store_reservoir};
-import package::surface::{Surface, likeness, load_surface, reflects, surfaces};
+import package::surface::{Surface, likeness, load_surface, surfaces};
 
 /// Pixels looked at for each neighbour that is merged.
 const TRIES = 4u;

@@ -51,3 +51,23 @@ fn a_transparent_background_leaves_coverage_in_alpha_and_still_gives_light() {
         assert!((mean - 0.25).abs() < 0.025, "channel {channel} has a mean of {mean}");
     }
 }
+
+#[test]
+fn a_faint_glow_has_its_own_alpha_though_more_rays_stop_at_it() {
+    let mut scene = bare_stage();
+    let glow = Material { coverage: Coverage::Blend, base_color: Vec3::ZERO.extend(0.04), ..Material::emissive(WARM) };
+    scene.panel(glow, Vec3::ZERO, Vec3::Y, [4.0; 2]);
+    let picture = render(&scene, with(Settings::still(16, 16), |settings| settings.transparent = true), 128);
+    let mean = picture.linear.iter().map(|pixel| pixel[3]).sum::<f32>() / 256.0;
+    assert!((mean - 0.04).abs() < 0.004, "{mean}");
+}
+
+#[test]
+fn a_surface_through_an_orthographic_eye_is_not_background() {
+    let mut scene = with(stage(), |scene| _ = scene.bulb(Vec3::Y, WARM));
+    let mut camera = Camera { near: -1.0, ..camera_of(&scene) };
+    camera.world_from_camera.translation.y = 0.0;
+    scene.look(camera);
+    let picture = render(&scene, with(Settings::still(4, 4), |settings| settings.layers = true), 1);
+    assert!(picture.layers.unwrap().normal.iter().all(|normal| normal[1] > 0.99));
+}

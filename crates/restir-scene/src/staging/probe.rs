@@ -1,7 +1,7 @@
 //! Casting a few rays on the CPU, to learn how a model is built.
 
 use super::surface::{self, Bounds};
-use crate::{Coverage, Material, Scene};
+use crate::{Coverage, Material, Scene, ties::loosened};
 use glam::Vec3;
 use obvhs::{
     BvhBuildParams,
@@ -74,7 +74,11 @@ impl Probe {
         if faces.is_empty() {
             return None;
         }
-        let tree = build_bvh2(&triangles, BvhBuildParams::fastest_build(), &mut Duration::default());
+        let tree = build_bvh2(
+            &loosened(triangles.iter().map(Triangle::aabb)),
+            BvhBuildParams::fastest_build(),
+            &mut Duration::default(),
+        );
         Some(Self { faces, triangles, tree, low, diagonal })
     }
 

@@ -8,6 +8,9 @@ use wgpu::{
     AccelerationStructureUpdateMode as UpdateMode, util::DeviceExt,
 };
 
+/// Keeps each submission of builds short.
+const MOST_TRIANGLES_AT_ONCE: usize = 1_000_000;
+
 #[derive(Default)]
 pub struct HardwareBvh {
     meshes: Vec<Option<wgpu::Blas>>,
@@ -24,11 +27,17 @@ impl HardwareBvh {
     pub fn update_meshes(&mut self, gpu: &Gpu, scene: &Scene, slots: &[usize]) -> Result<(), Error> {
         self.meshes.resize(self.meshes.len().max(scene.meshes.slot_count()), None);
         gpu.allocate("the triangles", ADVICE, || {
-            let mut encoder = gpu.device().create_command_encoder(&Default::default());
+            let begin = || (gpu.device().create_command_encoder(&Default::default()), 0);
+            let (mut encoder, mut triangles) = begin();
             for &slot in slots {
+                if triangles > MOST_TRIANGLES_AT_ONCE {
+                    gpu.queue().submit([encoder.finish()]);
+                    (encoder, triangles) = begin();
+                }
                 let flags =
                     if self.meshes[slot].is_some() { Flags::PREFER_FAST_BUILD } else { Flags::PREFER_FAST_TRACE };
                 let mesh = scene.meshes.at(slot).map(|(_, mesh)| mesh).filter(|mesh| mesh.triangle_count() > 0);
+                triangles += mesh.map_or(0, Mesh::triangle_count);
                 self.meshes[slot] = mesh.map(|mesh| build_mesh(gpu.device(), &mut encoder, mesh, scene, flags));
             }
             gpu.queue().submit([encoder.finish()]);

@@ -9,6 +9,7 @@ use obvhs::{
     aabb::Aabb,
     ploc::{PlocBuilder, PlocSearchDistance, SortPrecision},
 };
+use restir_scene::ties::nudged;
 
 /// However dim one side of a node is, it is chosen at least this often.
 const LEAST_PROBABILITY: f32 = 1.0 / 4096.0;
@@ -187,16 +188,6 @@ impl LightTree {
         }
         total
     }
-}
-
-/// Moves a box a little, at random. Where distances tie, as in a row or a heap of lights, grouping would otherwise join
-/// one pair a round: that takes quadratic time, and can make a chain of the tree.
-fn nudged(bounds: Aabb, seed: u32) -> Aabb {
-    let mix = |bits: u64| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let bits = mix(mix(mix(seed.into())));
-    let direction = Vec3A::from([16, 32, 48].map(|shift| f32::from((bits >> shift) as i16) / 32768.0));
-    let reach = 1e-3 * bounds.diagonal().max_element() + 4e-6 * bounds.center().abs().max_element() + 1e-12;
-    Aabb::new(bounds.min + reach * direction, bounds.max + reach * direction)
 }
 
 fn left_probability(left: f32, right: f32) -> f32 {

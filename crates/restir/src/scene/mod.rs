@@ -127,7 +127,10 @@ impl GpuScene {
         }
         validate::changes(scene, earlier)?;
         self.apply(scene).or_else(|error| {
-            *self = Self::new(&self.gpu, &self.source, self.rays())?;
+            let (source, rays) = (self.source.clone(), self.rays());
+            // Memory may have run out, so what was half built goes first.
+            *self = Self::new(&self.gpu, &Scene::default(), rays)?;
+            *self = Self::new(&self.gpu, &source, rays)?;
             Err(error)
         })
     }

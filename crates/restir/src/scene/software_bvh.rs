@@ -5,13 +5,14 @@ use crate::{Error, Gpu, layout};
 use obvhs::{
     BvhBuildParams,
     aabb::Aabb,
-    cwbvh::{
-        CwBvh,
-        builder::{build_cwbvh, build_cwbvh_from_tris},
-    },
+    bvh2::reinsertion::ReinsertionOptimizer,
+    cwbvh::{CwBvh, builder::build_cwbvh, bvh2_to_cwbvh::bvh2_to_cwbvh},
+    ploc::PlocBuilder,
+    splits::split_aabbs_preset,
+    triangle::Triangle,
 };
 use rayon::prelude::*;
-use restir_scene::{Mesh, Scene};
+use restir_scene::{Mesh, Scene, ties::loosened};
 use std::{ops::Range, time::Duration};
 
 #[derive(Default)]
@@ -79,8 +80,8 @@ impl SoftwareBvh {
     pub fn update_top(&mut self, gpu: &Gpu, placements: &[Placement]) -> Result<(), Error> {
         let placements: Vec<_> =
             placements.iter().filter(|p| p.mask != 0 && !self.meshes[p.mesh].nodes.is_empty()).collect();
-        let bounds: Vec<_> =
-            placements.iter().map(|p| transform_bounds(self.meshes[p.mesh].bounds, p.world_from_mesh)).collect();
+        let bounds =
+            loosened(placements.iter().map(|p| transform_bounds(self.meshes[p.mesh].bounds, p.world_from_mesh)));
         // Entering an instance costs more than testing a box, so each gets a box of its own.
         let params = BvhBuildParams { max_prims_per_leaf: 1, ..effort(100 * bounds.len(), !self.top.is_empty()) };
         let mut bvh = CwBvh { nodes: vec![Default::default()], ..Default::default() };
@@ -132,13 +133,29 @@ fn build_mesh(mesh: &Mesh, scene: &Scene, mut params: BvhBuildParams) -> (CwBvh,
     }
     // A triangle that is split lies in several leaves, and would thin a ray once for each.
     params.pre_split &= labels.iter().all(|(_, flags)| flags & layout::TRIANGLE_TRANSLUCENT == 0);
-    let bvh = build_cwbvh_from_tris(&corners, params, &mut Duration::default());
+    let bvh = build_over_triangles(&corners, params);
     let triangle = |&index: &u32| {
         let (t, (primitive, flags)) = (corners[index as usize], labels[index as usize]);
         layout::BvhTriangle { a: t.v0.into(), b: t.v1.into(), c: t.v2.into(), primitive, flags, _padding: 0 }
     };
     let triangles = bvh.primitive_indices.iter().map(triangle).collect();
     (bvh, triangles)
+}
+
+fn build_over_triangles(triangles: &[Triangle], params: BvhBuildParams) -> CwBvh {
+    let mut boxes: Vec<_> = triangles.iter().map(Triangle::aabb).collect();
+    let mut owners: Vec<_> = (0..triangles.len() as u32).collect();
+    if params.pre_split {
+        let areas = || boxes.iter().map(Aabb::half_area);
+        let (mean, largest) = (areas().sum::<f32>() / boxes.len() as f32, areas().fold(0.0, f32::max));
+        split_aabbs_preset(&mut boxes, &mut owners, triangles, mean, largest);
+    }
+    let BvhBuildParams { ploc_search_distance: reach, sort_precision, search_depth_threshold, .. } = params;
+    let mut builder = PlocBuilder::with_capacity(boxes.len());
+    let mut binary = builder.build(reach, &loosened(boxes), owners, sort_precision, search_depth_threshold);
+    binary.uses_spatial_splits = params.pre_split;
+    ReinsertionOptimizer::default().run(&mut binary, params.reinsertion_batch_ratio, None);
+    bvh2_to_cwbvh(&binary, params.max_prims_per_leaf.clamp(1, 3), true, false)
 }
 
 /// The nodes, pointing to where they and their leaves will lie.
@@ -149,4 +166,28 @@ fn rebased(bvh: &CwBvh, first_node: u32, first_leaf: u32) -> Vec<layout::BvhNode
         bytemuck::cast::<_, layout::BvhNode>(node)
     });
     moved.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::Vec3A;
+
+    fn depth(bvh: &CwBvh, index: u32) -> u32 {
+        let node = &bvh.nodes[index as usize];
+        1 + (0..node.imask.count_ones()).map(|child| depth(bvh, node.child_base_idx + child)).max().unwrap_or(0)
+    }
+
+    #[test]
+    fn a_regular_strip_or_a_heap_makes_a_shallow_tree() {
+        for (step, repeats) in [(1.0, false), (1.0, true), (0.0, false), (0.0, true)] {
+            let triangle = |index| {
+                let v0 = Vec3A::X * step * index as f32;
+                Triangle { v0, v1: v0 + Vec3A::X, v2: v0 + Vec3A::Z }
+            };
+            let triangles: Vec<_> = (0..30_000).map(triangle).collect();
+            let depth = depth(&build_over_triangles(&triangles, effort(triangles.len(), repeats)), 0);
+            assert!(depth < 20, "{depth} levels at a step of {step}");
+        }
+    }
 }

@@ -13,7 +13,7 @@ impl Tracer {
     pub fn new(gpu: &Gpu, rays: Rays) -> Result<Self, Error> {
         let (offered, adapter) =
             (gpu.device().features().contains(wgpu::Features::EXPERIMENTAL_RAY_QUERY), gpu.device().adapter_info());
-        match (rays.wants_hardware(adapter.device_type), offered) {
+        match (rays.wants_hardware(&adapter), offered) {
             (true, true) => Ok(Self::Hardware(HardwareBvh::default())),
             (true, false) if rays == Rays::Hardware => Err(Error::Device(format!(
                 "{} has no ray queries, which hardware rays need; use software rays",

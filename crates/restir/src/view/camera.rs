@@ -15,6 +15,9 @@ pub fn camera_rays(camera: &Camera, [width, height]: [u32; 2]) -> Result<CameraR
     if !(camera.near.is_finite() && camera.far > camera.near) {
         return Err(invalid("far plane is not beyond its near plane"));
     }
+    if orthographic == 0 && camera.near < 0.0 {
+        return Err(invalid("near plane is behind it"));
+    }
     Ok(CameraRays {
         origin: place.translation.into(),
         near: camera.near,

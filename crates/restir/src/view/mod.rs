@@ -173,8 +173,13 @@ impl View {
         Ok(())
     }
 
-    fn check_rays(&self) -> Result<(), Error> {
-        if self.feedback.reports().traversal_exhausted { Err(Error::TraversalExhausted) } else { Ok(()) }
+    /// A ray that gave up has spoiled the history, so the view starts again.
+    fn check_rays(&mut self) -> Result<(), Error> {
+        if !self.feedback.reports().traversal_exhausted {
+            return Ok(());
+        }
+        *self = Self::new(&self.gpu, self.settings.clone())?;
+        Err(Error::TraversalExhausted)
     }
 
     /// Decides what can be kept from the last frame, and fills in what the passes are told.

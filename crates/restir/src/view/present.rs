@@ -4,7 +4,7 @@ use super::View;
 use crate::{Error, Mode, Show, gpu::cause_of, layout, pipelines::PipelineKey};
 use glam::Mat4;
 use wgpu::{
-    TextureFormat::{Rg11b10Ufloat, Rgba16Float, Rgba32Float},
+    TextureFormat::{R16Float, R32Float, Rg11b10Ufloat, Rg16Float, Rg32Float, Rgba16Float, Rgba32Float},
     TextureSampleType::Float,
 };
 
@@ -115,7 +115,9 @@ impl View {
     ) -> Result<(), Error> {
         let (gpu, texture) = (&self.gpu, target.texture());
         let target_size = glam::UVec2::new(texture.width(), texture.height()).as_vec2();
-        let encode_srgb = (!format.is_srgb() && !matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat)).into();
+        let is_float =
+            matches!(format, R16Float | R32Float | Rg16Float | Rg32Float | Rgba16Float | Rgba32Float | Rg11b10Ufloat);
+        let encode_srgb = (!format.is_srgb() && !is_float).into();
         let display = gpu.uniform(&layout::Display { target_size, encode_srgb, ..display });
         let frame = gpu.uniform(&layout::Frame { size: self.targets.shape.size, ..self.frame });
         let mut resources = self.targets.resources();

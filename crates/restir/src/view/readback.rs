@@ -38,9 +38,12 @@ impl View {
                 specular: color(&layer(4)?),
             })
         };
+        let mut linear = read_layer::<[f32; 4]>(&gpu, self.targets.result().texture(), 0)?;
+        // Noise can take the alpha of clear glass below zero.
+        linear.iter_mut().for_each(|pixel| pixel[3] = pixel[3].clamp(0.0, 1.0));
         Ok(Picture {
             size,
-            linear: read_layer(&gpu, self.targets.result().texture(), 0)?,
+            linear,
             display: read_layer(&gpu, display.texture(), 0)?,
             exposure_stops,
             layers: self.settings.layers.then(layers).transpose()?,
