@@ -18,14 +18,16 @@ mod light;
 pub mod limits;
 mod material;
 mod mesh;
+mod noise;
 mod open;
 mod scene;
+mod srgb;
 mod staging;
 mod table;
 mod validate;
 mod warning;
 
-pub use animation::UnknownAnimation;
+pub use animation::{LightMotion, UnknownAnimation};
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
 pub use error::LoadError;

@@ -20,7 +20,7 @@ fn open_scene_file(path: &Path) -> Result<Scene, LoadError> {
     let mut scene = crate::staging::open_scene_file(path)?;
     // Whoever lights a model from a scene file has no use for advice on exporting its lamps.
     if !scene.lights.is_empty() || scene.render_defaults.chose_environment {
-        scene.warnings.retain(|warning| warning.code != "blender-no-lamps");
+        scene.warnings.retain(|warning| warning.code != crate::warning::BLENDER_NO_LAMPS_CODE);
     }
     Ok(scene)
 }

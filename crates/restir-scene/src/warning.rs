@@ -6,3 +6,7 @@ pub struct Warning {
     /// What happened, for people.
     pub message: String,
 }
+
+/// The code of a warning that the glTF importer gives, and that a scene file around the model may withdraw.
+#[cfg(any(feature = "gltf", feature = "scene-files"))]
+pub(crate) const BLENDER_NO_LAMPS_CODE: &str = "blender-no-lamps";

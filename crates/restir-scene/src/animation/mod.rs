@@ -6,10 +6,12 @@
 
 mod binding;
 mod deform;
+pub(crate) mod light_motion;
 mod playback;
 mod rig;
 mod track;
 
+pub use light_motion::LightMotion;
 pub(crate) use playback::Playback;
 #[cfg(feature = "gltf")]
 pub(crate) use {
@@ -19,7 +21,7 @@ pub(crate) use {
     track::{Interpolation, Track, unit_rotation},
 };
 
-use crate::{LightMotion, Scene};
+use crate::Scene;
 
 /// An animation was asked for that the scene does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -30,7 +30,7 @@ pub(super) fn gather<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
 }
 
 /// Twice a triangle's area, along its normal. It neither overflows nor vanishes at any single-precision scale.
-pub(super) fn area_vector(positions: &[Vec3], triangle: [u32; 3]) -> DVec3 {
+pub(super) fn double_area_vector(positions: &[Vec3], triangle: [u32; 3]) -> DVec3 {
     let [a, b, c] = triangle.map(|vertex| positions[vertex as usize].as_dvec3());
     (b - a).cross(c - a)
 }
@@ -39,7 +39,7 @@ pub(super) fn area_vector(positions: &[Vec3], triangle: [u32; 3]) -> DVec3 {
 pub(super) fn drop_degenerate(triangles: &mut Vec<[u32; 3]>, positions: &[Vec3], deforms: bool) -> u64 {
     let before = triangles.len();
     triangles.retain(|&[a, b, c]| {
-        let area = area_vector(positions, [a, b, c]);
+        let area = double_area_vector(positions, [a, b, c]);
         area.is_finite() && (area != DVec3::ZERO || deforms && a != b && b != c && c != a)
     });
     (before - triangles.len()) as u64

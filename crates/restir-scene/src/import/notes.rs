@@ -30,7 +30,7 @@ pub(super) mod gltf {
     pub(in crate::import) const TOON_OUTLINES: Kind =
         Kind("toon-outlines", "dark inside-out shells of these materials were taken for outlines, and cast no shadows");
     pub(in crate::import) const BLENDER_NO_LAMPS: Kind = Kind(
-        "blender-no-lamps",
+        crate::warning::BLENDER_NO_LAMPS_CODE,
         "this Blender export has no lamps. If the scene had some, export it again with Include > Data > Punctual \
          Lights ticked (area lamps are never exported)",
     );

@@ -1,6 +1,6 @@
 //! MikkTSpace tangents, which are what normal maps are baked against.
 
-use super::geometry::{area_vector, finite_or_zero, gather};
+use super::geometry::{double_area_vector, finite_or_zero, gather};
 use crate::{Mesh, Texture};
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec2, Vec3};
@@ -84,7 +84,9 @@ impl Geometry for Batch<'_> {
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
         let triangle = self.triangles[self.faces[face]];
         let smooth = self.mesh.normals.get(triangle[corner] as usize).copied().filter(|&normal| normal != Vec3::ZERO);
-        smooth.unwrap_or_else(|| area_vector(&self.mesh.positions, triangle).normalize_or_zero().as_vec3()).into()
+        smooth
+            .unwrap_or_else(|| double_area_vector(&self.mesh.positions, triangle).normalize_or_zero().as_vec3())
+            .into()
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {

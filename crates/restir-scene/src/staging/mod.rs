@@ -5,8 +5,6 @@ mod environment_file;
 mod framing;
 mod ground;
 mod ies;
-mod light_motion;
-mod noise;
 mod open_side;
 #[cfg(feature = "gltf")]
 mod outlines;
@@ -21,14 +19,8 @@ mod shapes;
 mod studio;
 mod surface;
 
-pub use light_motion::LightMotion;
 #[cfg(feature = "gltf")]
 pub(crate) use outlines::let_light_through_outlines;
 pub use render_defaults::RenderDefaults;
 #[cfg(feature = "scene-files")]
 pub(crate) use scene_file::open_scene_file;
-
-fn srgb_to_linear(byte: u8) -> f32 {
-    let encoded = f32::from(byte) / 255.0;
-    if encoded <= 0.04045 { encoded / 12.92 } else { ((encoded + 0.055) / 1.055).powf(2.4) }
-}

@@ -1,7 +1,7 @@
 //! Points spread over a scene's surface, each with the look of its material.
 
-use super::{noise, srgb_to_linear, surface};
-use crate::{Instance, Material, Mesh, MeshPart, Scene, Texture, Wrap};
+use super::surface;
+use crate::{Instance, Material, Mesh, MeshPart, Scene, Texture, Wrap, noise, srgb};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
 
@@ -117,7 +117,8 @@ impl<'a> SurfaceSampler<'a> {
             let uv: Option<Vec2> = corners().map(|(index, share)| Some(uvs.get(index)? * share)).sum();
             nearest_texel(self.scene, texture, uv?)
         };
-        let color = |texture| texel(texture).map_or(Vec3::ONE, |[r, g, b, _]| [r, g, b].map(srgb_to_linear).into());
+        let color =
+            |texture| texel(texture).map_or(Vec3::ONE, |[r, g, b, _]| [r, g, b].map(srgb::byte_to_linear).into());
 
         let (material, textures) = (part.material, &part.material.textures);
         let tint: Option<Vec3> =

@@ -1,8 +1,8 @@
 //! Whether a model lights itself.
 //!
 //! Having an emitter is not enough: many models that were made for a studio have a glowing dial or sign. So we light
-//! some points of the surface with some points of the emitters, and see how many stay black. Shadows are left out,
-//! since tracing them needs a BVH, which costs more than reading the file.
+//! some points of the surface with some points of the emitters, and see how many stay black. Shadows are left out:
+//! the question is whether the emitters are strong enough, and many a well-lit scene is mostly hidden surfaces.
 
 use super::patches::{self, Patch, SurfaceSampler};
 use crate::Scene;

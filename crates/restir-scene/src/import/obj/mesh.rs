@@ -7,6 +7,7 @@ use super::{
 use crate::{
     Id, Material, Mesh, MeshPart, Texture,
     import::{geometry, tangents},
+    srgb,
 };
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -86,7 +87,7 @@ fn smooth_normals(groups: &[Welded]) -> HashMap<(u32, NormalSource), DVec3> {
             for corner in triangle.map(|vertex| group.vertices[vertex as usize]) {
                 if let NormalSource::SmoothingGroup(_) = corner.normal {
                     *sums.entry((corner.position, corner.normal)).or_default() +=
-                        geometry::area_vector(&group.positions, triangle);
+                        geometry::double_area_vector(&group.positions, triangle);
                 }
             }
         }
@@ -97,10 +98,7 @@ fn smooth_normals(groups: &[Welded]) -> HashMap<(u32, NormalSource), DVec3> {
 /// Vertex colours are sRGB, from 0 to 1 or, from some scanners, to 255.
 fn linear_colors(obj: &Obj) -> Vec<Option<[f32; 4]>> {
     let white = if obj.colors.iter().flatten().any(|color| color.max_element() >= 2.0) { 255.0 } else { 1.0 };
-    let linear = |encoded: f32| match (encoded / white).clamp(0.0, 1.0) {
-        dark @ ..=0.04045 => dark / 12.92,
-        bright => ((bright + 0.055) / 1.055).powf(2.4),
-    };
+    let linear = |encoded: f32| srgb::to_linear((encoded / white).clamp(0.0, 1.0));
     obj.colors.iter().map(|color| color.map(|color| color.map(linear).extend(1.0).into())).collect()
 }
 

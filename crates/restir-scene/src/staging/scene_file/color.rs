@@ -1,7 +1,7 @@
 //! Colours, as scene files write them.
 
 use super::{problem::Result, value::Value};
-use crate::staging::srgb_to_linear;
+use crate::srgb;
 use glam::{Mat3, Vec3};
 
 const MAX_PALETTE_LENGTH: usize = 256;
@@ -33,7 +33,7 @@ impl Value<'_> {
 fn from_hex(text: &str) -> Option<Vec3> {
     let digits = text.strip_prefix('#').filter(|digits| digits.len() == 6 && !digits.starts_with('+'))?;
     let [_, red, green, blue] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-    Some(Vec3::from([red, green, blue].map(srgb_to_linear)))
+    Some(Vec3::from([red, green, blue].map(srgb::byte_to_linear)))
 }
 
 /// The colour of a black body, scaled so that its largest channel is 1. The cubic fit is that of Kang et al. 2002.

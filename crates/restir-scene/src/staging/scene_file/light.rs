@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Cone, Light, LightMotion, LightShape, Scene,
-    staging::light_motion::{ColorCycle, Flicker, MovingLight, Orbit},
+    animation::light_motion::{ColorCycle, Flicker, MovingLight, Orbit},
 };
 use glam::{Affine3A, Quat, Vec3};
 use std::f32::consts::FRAC_PI_2;

@@ -5,7 +5,7 @@ use super::{
     problem::{Problem, Result},
     value::{Fields, Value},
 };
-use crate::{light::aim, staging::noise};
+use crate::{light::aim, noise};
 use glam::{Affine3A, Quat, UVec3, Vec3};
 use std::ops::Range;
 

@@ -4,25 +4,24 @@
 //! off, therefore keeps that edit at every later time, and the motion needs no memory of what it last wrote.
 #![cfg_attr(not(feature = "scene-files"), allow(dead_code))]
 
-use super::noise;
-use crate::{Id, Light, Table};
+use crate::{Id, Light, Table, noise};
 use glam::{Affine3A, Vec3};
 use std::{f32::consts::TAU, sync::Arc};
 
 /// An endless, looping animation of some lights.
 #[derive(Clone, Debug)]
 pub struct LightMotion {
-    pub(super) lights: Arc<[MovingLight]>,
-    pub(super) orbit: Option<Orbit>,
-    pub(super) flicker: Option<Flicker>,
-    pub(super) cycle: Option<ColorCycle>,
+    pub(crate) lights: Arc<[MovingLight]>,
+    pub(crate) orbit: Option<Orbit>,
+    pub(crate) flicker: Option<Flicker>,
+    pub(crate) cycle: Option<ColorCycle>,
     /// Takes the space of the orbit, and of the lights at rest, to the world.
-    pub(super) world_from_motion: Affine3A,
+    pub(crate) world_from_motion: Affine3A,
 }
 
 /// A light, as it was before it moved.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct MovingLight {
+pub(crate) struct MovingLight {
     pub id: Id<Light>,
     pub motion_from_light: Affine3A,
     pub color: Vec3,
@@ -34,7 +33,7 @@ pub(super) struct MovingLight {
 
 /// A steady turn, counter-clockwise seen from the tip of the axis.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Orbit {
+pub(crate) struct Orbit {
     pub center: Vec3,
     /// Of unit length.
     pub axis: Vec3,
@@ -43,7 +42,7 @@ pub(super) struct Orbit {
 
 /// Smooth random dimming.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Flicker {
+pub(crate) struct Flicker {
     /// The largest share of the light that is lost.
     pub amount: f32,
     pub changes_per_second: f64,
@@ -51,7 +50,7 @@ pub(super) struct Flicker {
 
 /// A fade through some colours and back to the first.
 #[derive(Clone, Debug)]
-pub(super) struct ColorCycle {
+pub(crate) struct ColorCycle {
     /// At least one.
     pub colors: Arc<[Vec3]>,
     pub period_seconds: f64,
