@@ -10,6 +10,7 @@ mod append;
 mod camera;
 mod environment;
 mod error;
+mod file;
 #[cfg(any(feature = "gltf", feature = "obj", feature = "scene-files"))]
 mod image_file;
 #[cfg(any(feature = "gltf", feature = "obj"))]

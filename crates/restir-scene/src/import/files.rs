@@ -1,4 +1,5 @@
 use super::{Result, ensure};
+use crate::file;
 use std::{
     borrow::Cow,
     fs,
@@ -14,15 +15,11 @@ pub(super) struct Files {
 
 impl Files {
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
-        // A pipe or a device would never end.
-        ensure!(path.metadata().map_err(|error| error.to_string())?.is_file(), "this is not an ordinary file");
-        let bytes = fs::read(path).map_err(|error| error.to_string())?;
-        self.read.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
-        ensure!(
-            !bytes.starts_with(b"version https://git-lfs"),
-            "this is a Git LFS pointer, not the file itself: run `git lfs pull`"
-        );
-        Ok(bytes)
+        // A file that is refused counts too, since mending it would change the scene.
+        if path.is_file() {
+            self.read.lock().unwrap_or_else(PoisonError::into_inner).push(path.to_owned());
+        }
+        file::read(path)
     }
 
     /// The model first, then the rest in an order that does not depend on threads.
@@ -44,15 +41,12 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
 /// letter case, or below folders that did not come along.
 pub(super) fn locate(referrer: &Path, name: &str) -> Result<PathBuf> {
     let name = name.replace('\\', "/");
-    let scheme = name.split_once("://").map(|(scheme, _)| scheme).filter(|scheme| scheme.len() > 1);
     ensure!(
-        scheme.is_none_or(|scheme| scheme.eq_ignore_ascii_case("file")),
+        file::url_scheme(&name).is_none_or(|scheme| scheme.eq_ignore_ascii_case("file")),
         "network addresses are never opened: download the file and refer to the copy"
     );
     let folder = referrer.parent().unwrap_or(Path::new(""));
-    // Windows reaches the network for a path that starts with two slashes, or with `/??/`.
-    let local = scheme.is_none() && !name.starts_with("//") && !name.starts_with("/?");
-    if local && folder.join(&name).is_file() {
+    if !file::is_network_path(&name) && folder.join(&name).is_file() {
         return Ok(folder.join(&name));
     }
     const DEEPEST: usize = 16;

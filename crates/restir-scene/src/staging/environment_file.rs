@@ -1,12 +1,16 @@
 //! Environment maps in Radiance HDR and OpenEXR files.
 
-use crate::{EnvironmentMap, LoadError};
+use crate::{EnvironmentMap, LoadError, file};
 use exr::{
     meta::{MetaData, attribute, magic_number},
     prelude::{ReadChannels, ReadLayers, ReadSpecificChannel, Vec2},
 };
-use image::{DynamicImage, ImageDecoder, codecs::hdr::HdrDecoder};
-use std::{error::Error, io::Cursor, path::Path};
+use image::{DynamicImage, ImageDecoder, ImageError, codecs::hdr::HdrDecoder};
+use std::{
+    error::Error,
+    io::{Cursor, ErrorKind},
+    path::Path,
+};
 
 /// A "16K" map.
 const MAX_TEXELS: u64 = 16384 * 8192;
@@ -46,13 +50,11 @@ impl EnvironmentMap {
 }
 
 fn decode(path: &Path) -> Result<EnvironmentMap> {
-    let bytes = std::fs::read(path)?;
+    let bytes = file::read(path)?;
     if bytes.starts_with(&magic_number::BYTES) {
         decode_exr(&bytes)
     } else if bytes.starts_with(b"#?") {
         decode_hdr(&bytes)
-    } else if bytes.starts_with(b"version https://git-lfs") {
-        Err("this is a Git LFS pointer, not the picture itself: run `git lfs pull`".into())
     } else {
         Err("not a Radiance HDR or OpenEXR picture".into())
     }
@@ -67,11 +69,18 @@ fn check_size(width: u64, height: u64) -> Result<()> {
 
 fn decode_hdr(bytes: &[u8]) -> Result<EnvironmentMap> {
     // The strict reader refuses the common signature `#?RGBE`.
-    let decoder = HdrDecoder::new_nonstrict(bytes)?;
+    let decoder = HdrDecoder::new_nonstrict(bytes).map_err(describe)?;
     let (width, height) = decoder.dimensions();
     check_size(width.into(), height.into())?;
-    let picture = DynamicImage::from_decoder(decoder)?.into_rgb32f();
+    let picture = DynamicImage::from_decoder(decoder).map_err(describe)?.into_rgb32f();
     Ok(EnvironmentMap { width, height, texels: picture.pixels().map(|pixel| pixel.0).collect() })
+}
+
+fn describe(error: ImageError) -> String {
+    match error {
+        ImageError::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => "the file is truncated".into(),
+        other => other.to_string(),
+    }
 }
 
 fn decode_exr(bytes: &[u8]) -> Result<EnvironmentMap> {

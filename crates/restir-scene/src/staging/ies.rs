@@ -1,6 +1,6 @@
 //! IES LM-63 photometry, type C.
 
-use crate::{LightProfile, LoadError};
+use crate::{LightProfile, LoadError, file};
 use std::{ops::RangeInclusive, path::Path};
 
 /// Enough for a measurement every tenth of a degree.
@@ -13,7 +13,7 @@ impl LightProfile {
     /// light's -Z, and its 0° plane holds the light's +X.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         let path = path.as_ref();
-        let bytes = std::fs::read(path).map_err(|error| LoadError::new(path, error))?;
+        let bytes = file::read(path).map_err(|error| LoadError::new(path, error))?;
         // Headers come in any 8-bit encoding, and only the numbers matter.
         let photometry = Photometry::parse(&String::from_utf8_lossy(&bytes));
         Ok(photometry.map_err(|cause| LoadError::new(path, cause))?.resample())

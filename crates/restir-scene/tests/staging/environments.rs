@@ -54,6 +54,7 @@ fn bad_files_are_refused() {
         (&b"\x89PNG"[..], "not a Radiance HDR or OpenEXR"),
         (b"version https://git-lfs.github.com/spec/v1", "Git LFS"),
         (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 90000 +X 90000\n", "90000x90000"),
+        (b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 2\n\x80\x80", "the file is truncated"),
         (&whole[..whole.len() / 2], "sky: "),
     ] {
         let message = open(bytes).unwrap_err().to_string();

@@ -117,3 +117,12 @@ proptest! {
 fn the_file_that_gets_damaged_is_sound_to_begin_with() {
     assert_eq!(crate::scene(EVERYTHING).lights.len(), 6);
 }
+
+#[test]
+fn every_kind_of_file_is_checked_for_being_a_git_lfs_pointer() {
+    let pointer = "version https://git-lfs.github.com/spec/v1\n";
+    for text in [pointer, "light.ies = 'a'", "material.m.color_texture = 'a'", "environment.map = 'a'"] {
+        let error = open_first(&[("scene.toml", text), ("a", pointer)]).unwrap_err();
+        assert!(error.cause.contains("Git LFS pointer"), "{error}");
+    }
+}

@@ -1,7 +1,7 @@
 //! The files that a scene file names.
 
 use super::{MAX_DEPTH, problem::Result, read_scene_file, value::Value};
-use crate::{LightProfile, Scene};
+use crate::{LightProfile, Scene, file};
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -28,8 +28,7 @@ impl Files<'_> {
     /// The file that a value names, relative to the scene file.
     pub fn resolve(&mut self, value: Value) -> Result<PathBuf> {
         let name = value.text()?.replace('\\', "/");
-        // Windows reaches the network for a path that starts with two slashes, or with `/??/`.
-        if name.starts_with("//") || name.starts_with("/?") || name.contains("://") {
+        if file::is_network_path(&name) {
             return Err(value.must_be("a local file, not a network address"));
         }
         if name.contains(char::is_control) {

@@ -5,7 +5,7 @@ use super::{
     problem::{Problem, Result},
     value::{Fields, Value},
 };
-use crate::{Coverage, Id, Image, LoadError, Material, Scene, Table, Texture, image_file};
+use crate::{Coverage, Id, Image, LoadError, Material, Scene, Table, Texture, file, image_file};
 use glam::Vec3;
 use std::{collections::HashMap, path::PathBuf};
 
@@ -84,8 +84,7 @@ impl MaterialReader<'_, '_> {
         if let Some(&id) = self.image_ids.get(&path) {
             return Ok(Texture::new(id));
         }
-        let image =
-            std::fs::read(&path).map_err(|error| error.to_string()).and_then(|bytes| image_file::decode(&bytes));
+        let image = file::read(&path).and_then(|bytes| image_file::decode(&bytes));
         let id = self.images.add(image.map_err(|cause| value.problem(LoadError::new(&path, cause)))?);
         self.image_ids.insert(path, id);
         Ok(Texture::new(id))

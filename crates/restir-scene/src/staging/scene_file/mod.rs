@@ -38,7 +38,8 @@ pub(crate) fn open_scene_file(path: &Path) -> std::result::Result<Scene, LoadErr
 }
 
 fn read_scene_file(path: &Path, library: &mut Library) -> std::result::Result<Scene, LoadError> {
-    let text = std::fs::read_to_string(path).map_err(|error| LoadError::new(path, error))?;
+    let bytes = crate::file::read(path).map_err(|cause| LoadError::new(path, cause))?;
+    let text = String::from_utf8(bytes).map_err(|_| LoadError::new(path, "the file is not UTF-8 text"))?;
     if text.is_empty() {
         return Err(LoadError::new(path, "the file is empty"));
     }
