@@ -19,6 +19,8 @@ mod light;
 pub mod limits;
 mod material;
 mod mesh;
+#[cfg(any(feature = "gltf", feature = "scene-files"))]
+mod name;
 mod noise;
 mod open;
 mod scene;

@@ -18,3 +18,7 @@ pub const POLYGON_CORNERS: u64 = 1 << 14;
 pub const DEFORMATIONS: u64 = 1 << 28;
 /// Numbers in all the keyframes of all animations.
 pub const KEYFRAME_VALUES: u64 = 1 << 28;
+/// Characters of the name of an instance, a light or a camera. A longer name is cut, not refused.
+pub const NAME_LENGTH: usize = 256;
+/// The size of a vertex's coordinates, past which areas overflow single precision. Triangles beyond it are dropped.
+pub const COORDINATE: f32 = 1e18;

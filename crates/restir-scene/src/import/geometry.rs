@@ -1,6 +1,6 @@
 //! Tidying and joining meshes.
 
-use crate::Mesh;
+use crate::{Mesh, limits};
 use glam::{DVec3, Vec2, Vec3};
 
 /// Renumbers the vertices that triangles use from zero, in their old order, and returns their old numbers.
@@ -38,9 +38,11 @@ pub(super) fn double_area_vector(positions: &[Vec3], triangle: [u32; 3]) -> DVec
 /// Drops triangles that can never be seen, and says how many. One of no area may open up if its mesh `deforms`.
 pub(super) fn drop_degenerate(triangles: &mut Vec<[u32; 3]>, positions: &[Vec3], deforms: bool) -> u64 {
     let before = triangles.len();
+    // What is not a number fails this too.
+    let in_range = |vertex: u32| positions[vertex as usize].abs().cmple(Vec3::splat(limits::COORDINATE)).all();
     triangles.retain(|&[a, b, c]| {
         let area = double_area_vector(positions, [a, b, c]);
-        area.is_finite() && (area != DVec3::ZERO || deforms && a != b && b != c && c != a)
+        [a, b, c].into_iter().all(in_range) && (area != DVec3::ZERO || deforms && a != b && b != c && c != a)
     });
     (before - triangles.len()) as u64
 }

@@ -13,7 +13,7 @@ pub(super) struct Kind(&'static str, &'static str);
 
 pub(super) const EMPTY_SCENE: Kind = Kind("empty-scene", "it has no triangles and no lights");
 pub(super) const DROPPED_TRIANGLES: Kind =
-    Kind("dropped-triangles", "triangles that have no area or are not finite were dropped");
+    Kind("dropped-triangles", "triangles that have no area, are not finite or lie beyond 1e18 were dropped");
 pub(super) const IGNORED_PRIMITIVES: Kind = Kind("ignored-primitives", "only polygons are rendered, which leaves out");
 pub(super) const MISSING_TEXTURE: Kind = Kind("missing-texture", "these textures could not be read, and were left out");
 

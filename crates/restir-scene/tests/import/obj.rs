@@ -195,3 +195,9 @@ fn errors_name_their_line() {
     let cause = error(&[("model.obj", obj.as_bytes()), ("a.mtl", b"newmtl m\r\nKd red")]);
     assert_mentions(&cause, &["\"a.mtl\": line 2", "\"red\" is not a number"]);
 }
+
+#[test]
+fn triangles_too_far_out_to_measure_are_dropped() {
+    let scene = model(&format!("{VERTICES}v 1e25 0 0\nf 1 2 3\nf 1 4 3"));
+    assert_eq!((scene.triangle_count(), codes(&scene)), (1, vec!["dropped-triangles"]));
+}

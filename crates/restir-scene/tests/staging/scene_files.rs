@@ -174,3 +174,9 @@ fn textures_are_read_by_content_and_held_to_the_limits() {
     assert!(open(&png(16_385)).unwrap_err().contains("more than the limit of 16384"));
     assert!(open(b"text").unwrap_err().contains("wood.jpg: not a picture"));
 }
+
+#[test]
+fn long_names_are_cut() {
+    let scene = scene(&format!("light = {{ intensity = 1, name = '{}' }}", "é".repeat(999)));
+    assert_eq!(scene.lights.at(0).unwrap().1.name.chars().count(), restir_scene::limits::NAME_LENGTH);
+}

@@ -13,7 +13,7 @@ use crate::{
     animation::{Binding, Follower, Property, Rig, Target, unit_rotation},
     import::{At, Result, ensure, within_limit},
     light::without_scale,
-    limits,
+    limits, name,
 };
 use glam::{Affine3A, Vec3, Vec4};
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
@@ -141,10 +141,8 @@ impl Placer<'_> {
 
     /// The node's name, which is the one that modelling programs show, or else that of what it holds.
     fn name(&self, node: usize, held: &str) -> String {
-        /// One node may stand for millions of instances, each with a copy of its name.
-        const LONGEST: usize = 256;
         let own = &self.source.document.nodes[node].name;
-        if own.is_empty() { held } else { own }.chars().take(LONGEST).collect()
+        name::capped(if own.is_empty() { held } else { own })
     }
 
     fn follow(&mut self, node: usize, follower: Follower) {

@@ -5,6 +5,7 @@
 //! and tagged types forget where in the file a value was.
 
 use super::problem::{Problem, Result, nearest, quoted};
+use crate::name;
 use glam::{EulerRot, Quat, Vec2, Vec3};
 use std::ops::{Range, RangeInclusive};
 use toml::{
@@ -226,6 +227,6 @@ impl<'a> Fields<'a> {
     }
 
     pub fn name(&mut self) -> Result<String> {
-        Ok(self.get("name", Value::text)?.unwrap_or_default().to_owned())
+        Ok(name::capped(self.get("name", Value::text)?.unwrap_or_default()))
     }
 }
