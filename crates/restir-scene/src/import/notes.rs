@@ -50,6 +50,8 @@ pub(super) mod obj {
         Kind("missing-material-library", "these material libraries could not be read");
     pub(in crate::import) const MISSING_MATERIAL: Kind =
         Kind("missing-material", "these materials are in no library, and were made plain");
+    pub(in crate::import) const BAD_MATERIAL_STATEMENTS: Kind =
+        Kind("bad-material-statements", "these lines of materials could not be read, and were skipped");
     pub(in crate::import) const IGNORED_STATEMENTS: Kind = Kind("ignored-statements", "these were ignored");
 }
 

@@ -191,9 +191,16 @@ fn errors_name_their_line() {
     ] {
         assert_mentions(&error(&[("model.obj", format!("{VERTICES}{line}\n").as_bytes())]), &["line 4", cause]);
     }
-    let obj = format!("mtllib a.mtl\n{VERTICES}");
-    let cause = error(&[("model.obj", obj.as_bytes()), ("a.mtl", b"newmtl m\r\nKd red")]);
-    assert_mentions(&cause, &["\"a.mtl\": line 2", "\"red\" is not a number"]);
+}
+
+#[test]
+fn a_bad_line_of_a_material_is_skipped_and_noted_only_if_the_material_is_used() {
+    for line in ["Ks red", "Ka", "Ns -1.#IND00", "map_Kd -s x a.png"] {
+        let used = with_material("", &format!("{line}\nKd 0.25"), &[]);
+        assert_eq!((first(&used.materials).base_color.x, codes(&used)), (0.25, vec!["bad-material-statements"]));
+        assert_mentions(&used.warnings[0].message, &["\"a.mtl\" line 3"]);
+        assert_eq!(with_material("", &format!("newmtl unused\n{line}"), &[]).warnings, []);
+    }
 }
 
 #[test]

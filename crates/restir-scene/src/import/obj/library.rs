@@ -4,7 +4,7 @@ use super::statement::{self, Statement, first_word, quoted, without_comment};
 use crate::{
     Wrap,
     import::{
-        At, Result, ensure,
+        Result, ensure,
         files::{self, Files},
         notes::{Notes, obj::MISSING_LIBRARY},
     },
@@ -61,6 +61,8 @@ pub struct Definition {
     pub maps: BTreeMap<Slot, Map>,
     /// Keywords that would have changed its look.
     pub ignored: Vec<String>,
+    /// The place and fault of each line that was skipped.
+    pub bad_statements: Vec<String>,
 }
 
 /// The materials of all the libraries that a model names. The first of a name counts.
@@ -79,7 +81,7 @@ impl Library {
                 continue;
             }
             match locate(model, &name).and_then(|path| Ok((files.read(&path)?, path))) {
-                Ok((bytes, path)) => library.parse(&files::text(&bytes), &path).at(format_args!("{name:?}"))?,
+                Ok((bytes, path)) => library.parse(&files::text(&bytes), &path, &name)?,
                 Err(cause) => notes.add_about(MISSING_LIBRARY, format_args!("{name:?} ({cause})")),
             }
         }
@@ -91,7 +93,7 @@ impl Library {
         self.by_name.get(name).or_else(|| self.by_loose_name.get(&loose(name))).map(|&index| &self.definitions[index])
     }
 
-    fn parse(&mut self, text: &str, path: &Path) -> Result<()> {
+    fn parse(&mut self, text: &str, path: &Path, name: &str) -> Result<()> {
         let (from_blender, first) = (text.starts_with("# Blender"), self.definitions.len());
         statement::for_each(text, |statement| {
             if statement.keyword.eq_ignore_ascii_case("newmtl") {
@@ -101,7 +103,12 @@ impl Library {
                     .push((statement.rest.to_owned(), Definition { from_blender, ..Definition::default() }));
                 return Ok(());
             }
-            self.definitions[first..].last_mut().map_or(Ok(()), |(_, definition)| definition.read(statement, path))
+            if let Some((_, definition)) = self.definitions[first..].last_mut()
+                && let Err(cause) = definition.read(statement, path)
+            {
+                definition.bad_statements.push(format!("{name:?} line {} ({cause})", statement.line));
+            }
+            Ok(())
         })
     }
 }

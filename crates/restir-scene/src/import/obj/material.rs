@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     Coverage, Material, MaterialTextures,
-    import::notes::{Notes, obj::IGNORED_STATEMENTS},
+    import::notes::{
+        Notes,
+        obj::{BAD_MATERIAL_STATEMENTS, IGNORED_STATEMENTS},
+    },
 };
 use glam::Vec3;
 
@@ -14,6 +17,7 @@ const PLAIN_GREY: Vec3 = Vec3::splat(0.8);
 
 pub fn convert(name: &str, mtl: &Definition, pictures: &mut Pictures, notes: &mut Notes) -> Material {
     mtl.ignored.iter().for_each(|keyword| notes.add_about(IGNORED_STATEMENTS, keyword));
+    mtl.bad_statements.iter().for_each(|fault| notes.add_about(BAD_MATERIAL_STATEMENTS, fault));
     let slots =
         [Slot::Diffuse, Slot::Opacity, Slot::Specular, Slot::Emission, Slot::Metallic, Slot::Roughness, Slot::Normal];
     let [diffuse, opacity, specular, emission, metallic, roughness, mut normal] =
