@@ -52,6 +52,12 @@ pub(super) mod obj {
         Kind("missing-material", "these materials are in no library, and were made plain");
     pub(in crate::import) const BAD_MATERIAL_STATEMENTS: Kind =
         Kind("bad-material-statements", "these lines of materials could not be read, and were skipped");
+    pub(in crate::import) const AMBIGUOUS_TRANSPARENCY: Kind = Kind(
+        "ambiguous-transparency",
+        "these materials have `Tr 1` and no `d`, and were taken to be opaque rather than invisible",
+    );
+    pub(in crate::import) const INVISIBLE_MATERIAL: Kind =
+        Kind("invisible-material", "these materials have `d 0` and no `map_d`, so they cannot be seen");
     pub(in crate::import) const IGNORED_STATEMENTS: Kind = Kind("ignored-statements", "these were ignored");
 }
 

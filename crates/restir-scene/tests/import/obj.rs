@@ -208,3 +208,17 @@ fn triangles_too_far_out_to_measure_are_dropped() {
     let scene = model(&format!("{VERTICES}v 1e25 0 0\nf 1 2 3\nf 1 4 3"));
     assert_eq!((scene.triangle_count(), codes(&scene)), (1, vec!["dropped-triangles"]));
 }
+
+#[test]
+fn no_material_is_invisible_without_a_warning() {
+    for (statements, alpha, warnings) in [
+        ("Tr 1.0", 1.0, &["ambiguous-transparency"][..]),
+        ("d 0", 0.0, &["invisible-material"]),
+        ("d 0\nmap_d a.png", 1.0, &[]),
+        ("d 0\nillum 7", 1.0, &[]),
+    ] {
+        let scene = with_material("", statements, &[("a.png", &png(&[[9; 4]]))]);
+        assert_eq!((first(&scene.materials).base_color.w, &codes(&scene)[..]), (alpha, warnings), "{statements}");
+        scene.warnings.iter().for_each(|warning| assert_mentions(&warning.message, &["\"m\""]));
+    }
+}

@@ -8,7 +8,7 @@ use crate::{
     Coverage, Material, MaterialTextures,
     import::notes::{
         Notes,
-        obj::{BAD_MATERIAL_STATEMENTS, IGNORED_STATEMENTS},
+        obj::{AMBIGUOUS_TRANSPARENCY, BAD_MATERIAL_STATEMENTS, IGNORED_STATEMENTS, INVISIBLE_MATERIAL},
     },
 };
 use glam::Vec3;
@@ -57,6 +57,13 @@ pub fn convert(name: &str, mtl: &Definition, pictures: &mut Pictures, notes: &mu
     }
     if opacity.is_some() {
         material.coverage = Coverage::Blend;
+        if material.base_color.w == 0.0 {
+            material.base_color.w = 1.0;
+        }
+    } else if material.base_color.w == 0.0 {
+        notes.add_about(INVISIBLE_MATERIAL, format_args!("{name:?}"));
+    } else if has_inverted_transparency(mtl) && material.transmission == 0.0 {
+        notes.add_about(AMBIGUOUS_TRANSPARENCY, format_args!("{name:?}"));
     }
     // But only `Ke` can give emission a strength.
     if emission.is_some() && material.emission == Vec3::ZERO {
@@ -67,12 +74,18 @@ pub fn convert(name: &str, mtl: &Definition, pictures: &mut Pictures, notes: &mu
     material
 }
 
+/// Some exporters write opacity as `Tr`. Nobody means a material to be wholly invisible, so `Tr 1` gives them away.
+fn has_inverted_transparency(mtl: &Definition) -> bool {
+    mtl.opacity.is_none() && mtl.transparency.is_some_and(|transparency| transparency >= 1.0)
+}
+
 fn untextured(mtl: &Definition) -> Material {
     let diffuse = mtl.diffuse.unwrap_or(PLAIN_GREY).min(Vec3::ONE);
     let has_pbr_keys = mtl.roughness.is_some() || mtl.metallic.is_some() || mtl.maps.contains_key(&Slot::Roughness);
     let specular = mtl.specular.unwrap_or(Vec3::splat(if has_pbr_keys { 0.5 } else { 0.0 })).min(Vec3::ONE);
     let strength = specular.max_element();
-    let alpha = mtl.opacity.or(mtl.transparency.map(|transparency| 1.0 - transparency)).unwrap_or(1.0).clamp(0.0, 1.0);
+    let transparency = mtl.transparency.filter(|_| !has_inverted_transparency(mtl));
+    let alpha = mtl.opacity.or(transparency.map(|transparency| 1.0 - transparency)).unwrap_or(1.0).clamp(0.0, 1.0);
     let phong_roughness = mtl.shininess.map_or(0.5, |exponent| match mtl.from_blender {
         true => 1.0 - (exponent / 1000.0).min(1.0).sqrt(),
         // Walter et al. 2007 match a Phong exponent to alpha = sqrt(2 / (exponent + 2)), and alpha is roughness².
