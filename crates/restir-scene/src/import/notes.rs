@@ -58,6 +58,10 @@ pub(super) mod obj {
     );
     pub(in crate::import) const INVISIBLE_MATERIAL: Kind =
         Kind("invisible-material", "these materials have `d 0` and no `map_d`, so they cannot be seen");
+    pub(in crate::import) const MOVED_TO_ORIGIN: Kind = Kind(
+        "moved-to-origin",
+        "it lies too far out for single precision, so it was moved to the origin by this offset",
+    );
     pub(in crate::import) const IGNORED_STATEMENTS: Kind = Kind("ignored-statements", "these were ignored");
 }
 

@@ -222,3 +222,20 @@ fn no_material_is_invisible_without_a_warning() {
         scene.warnings.iter().for_each(|warning| assert_mentions(&warning.message, &["\"m\""]));
     }
 }
+
+#[test]
+fn a_model_is_moved_to_the_origin_only_if_it_would_lose_its_detail() {
+    let at = |x: u32, z: u32| model(&format!("v 0 0 0\nv {x} 0 {z}\nv {x} 0 {z}.1\nv {x}.1 0 {z}\nf 2 3 4"));
+    let far = at(500_000, 5_400_000);
+    assert_near(&corners(&far), &[[0.0; 3], [0.0, 0.0, 0.1], [0.1, 0.0, 0.0]]);
+    assert_eq!(codes(&far), ["moved-to-origin"]);
+    assert_mentions(&far.warnings[0].message, &["[-500000, 0, -5400000]"]);
+    let near = at(500, 900);
+    assert_eq!((corners(&near)[0], near.warnings), (Vec3::new(500.0, 0.0, 900.0), vec![]));
+}
+
+#[test]
+fn triangles_that_ear_clipping_leaves_out_are_counted() {
+    let scene = model(&format!("{VERTICES}f 1 2 2 3"));
+    assert_eq!((scene.triangle_count(), codes(&scene)), (1, vec!["dropped-triangles"]));
+}

@@ -58,14 +58,16 @@ pub fn build(obj: &Obj, materials: &[(Id<Material>, Option<Texture>)]) -> (Mesh,
 }
 
 fn weld(obj: &Obj, group: &Group) -> Welded {
-    let position = |corner: &Corner| obj.positions[corner.position as usize];
+    let position = |corner: &Corner| obj.positions[corner.position as usize].as_vec3();
     let (mut vertices, mut numbers) = (Vec::new(), HashMap::new());
     let (mut triangles, mut outline, mut dropped) = (Vec::new(), Vec::new(), 0);
     for polygon in group.polygons() {
         outline.clear();
         outline.extend(polygon.iter().map(position));
-        dropped += u64::from(polygon.len() < 3);
-        for triangle in triangulate(&outline) {
+        let pieces = triangulate(&outline);
+        // Ear clipping leaves out the triangles that would have no area.
+        dropped += (polygon.len().max(3) - 2).saturating_sub(pieces.len()) as u64;
+        for triangle in pieces {
             triangles.push(triangle.map(|corner| {
                 *numbers.entry(polygon[corner]).or_insert_with(|| {
                     vertices.push(polygon[corner]);

@@ -3,6 +3,7 @@
 mod library;
 mod material;
 mod mesh;
+mod origin;
 mod parse;
 mod pictures;
 mod polygon;
@@ -10,7 +11,10 @@ mod statement;
 
 use super::{
     At, files,
-    notes::{DROPPED_TRIANGLES, obj::MISSING_MATERIAL},
+    notes::{
+        DROPPED_TRIANGLES,
+        obj::{MISSING_MATERIAL, MOVED_TO_ORIGIN},
+    },
 };
 use crate::{Instance, LoadError, Scene};
 use glam::{Affine3A, Vec3};
@@ -21,7 +25,10 @@ use std::path::Path;
 
 pub(crate) fn open(path: &Path) -> Result<Scene, LoadError> {
     super::open_with(path, |bytes, files, notes| {
-        let obj = Obj::parse(&files::text(bytes), notes)?;
+        let mut obj = Obj::parse(&files::text(bytes), notes)?;
+        if let Some(offset) = origin::move_near(&mut obj) {
+            notes.add_about(MOVED_TO_ORIGIN, offset);
+        }
         let library = Library::read(path, &obj.libraries, files, notes)?;
         let defined: Vec<_> = obj.groups.iter().map(|group| library.find(group.material.as_ref()?)).collect();
         let mut pictures =

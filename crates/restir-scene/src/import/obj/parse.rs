@@ -9,7 +9,7 @@ use crate::{
     },
     limits,
 };
-use glam::{Vec2, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use std::collections::HashMap;
 
 /// Indices from zero. Those that [`Obj::parse`] returns are in range, or name an attribute that the file wholly lacks.
@@ -44,7 +44,7 @@ impl Group {
 
 #[derive(Default)]
 pub struct Obj {
-    pub positions: Vec<Vec3>,
+    pub positions: Vec<DVec3>,
     /// As written, for a leading run of the positions.
     pub colors: Vec<Option<Vec3>>,
     /// With v running down.
@@ -90,12 +90,12 @@ impl Parser {
         let obj = &mut self.obj;
         match statement.keyword {
             "v" => {
-                let (numbers, count) = statement.numbers::<6>(3)?;
+                let (numbers, count) = statement.precise_numbers::<6>(3)?;
                 if count == 6 {
                     obj.colors.resize(obj.positions.len(), None);
-                    obj.colors.push(Some(Vec3::from_slice(&numbers[3..])).filter(|color| color.is_finite()));
+                    obj.colors.push(Some(DVec3::from_slice(&numbers[3..]).as_vec3()).filter(|color| color.is_finite()));
                 }
-                obj.positions.push(Vec3::from_slice(&numbers));
+                obj.positions.push(DVec3::from_slice(&numbers));
             }
             "vt" => {
                 let ([u, v], _) = statement.numbers(1)?;

@@ -50,11 +50,11 @@ pub fn quoted(word: &str) -> String {
     format!("{:?}", word.chars().take(40).collect::<String>())
 }
 
-fn number(word: &str) -> Result<f32> {
+fn number(word: &str) -> Result<f64> {
     match word.parse() {
         Ok(number) => Ok(number),
         // How Microsoft's C library prints what is not finite.
-        Err(_) if word.contains("1.#") || word.contains("nan(") => Ok(f32::NAN),
+        Err(_) if word.contains("1.#") || word.contains("nan(") => Ok(f64::NAN),
         Err(_) => match word.split_once('#') {
             Some((start, _)) => number(start),
             None if word.contains(',') => Err(format!("{} is not a number: use a decimal point", quoted(word))),
@@ -70,6 +70,11 @@ impl<'a> Statement<'a> {
 
     /// The first `N` numbers, zero where there are fewer, and how many there are.
     pub fn numbers<const N: usize>(self, at_least: usize) -> Result<([f32; N], usize)> {
+        self.precise_numbers(at_least).map(|(numbers, count)| (numbers.map(|number| number as f32), count))
+    }
+
+    /// The same, in double precision.
+    pub fn precise_numbers<const N: usize>(self, at_least: usize) -> Result<([f64; N], usize)> {
         let (mut numbers, mut count) = ([0.0; N], 0);
         for word in self.words().take(N) {
             numbers[count] = number(word)?;
