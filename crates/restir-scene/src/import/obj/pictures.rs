@@ -13,6 +13,7 @@ use crate::{
     limits,
 };
 use std::{
+    cell::OnceCell,
     collections::{BTreeMap, HashMap},
     path::PathBuf,
 };
@@ -22,8 +23,17 @@ type Channel = (usize, usize);
 /// Where each channel of a texture comes from. One that comes from nowhere is full.
 type Recipe = [Option<Channel>; 4];
 
+/// What it takes a pass over a picture to find out. Thousands of materials may ask.
+#[derive(Clone, Default)]
+struct Scans {
+    is_grey: OnceCell<bool>,
+    has_alpha: OnceCell<bool>,
+}
+
 pub struct Pictures {
     decoded: Vec<Option<Image>>,
+    /// For each decoded picture.
+    scans: Vec<Scans>,
     by_path: HashMap<PathBuf, usize>,
     /// In the order of the handles that were given out.
     recipes: Vec<Recipe>,
@@ -40,7 +50,8 @@ impl Pictures {
         };
         let decoded = images::decode_all(&distinct.values().map(read).collect::<Vec<_>>(), notes)?;
         let by_path = distinct.keys().zip(0..).filter_map(|(path, index)| Some((path.ok()?.clone(), index))).collect();
-        Ok(Self { decoded, by_path, recipes: Vec::new(), handles: HashMap::new(), table: Table::default() })
+        let scans = vec![Scans::default(); decoded.len()];
+        Ok(Self { decoded, scans, by_path, recipes: Vec::new(), handles: HashMap::new(), table: Table::default() })
     }
 
     fn find(&self, map: &Map) -> Option<(usize, &Image)> {
@@ -56,13 +67,16 @@ impl Pictures {
         /// What JPEG's rounding can leave between the channels of a grey picture.
         const NOISE: u8 = 4;
         let grey = |&[red, green, blue, _]: &[u8; 4]| red.abs_diff(green).max(green.abs_diff(blue)) <= NOISE;
-        self.find(map).is_some_and(|(_, image)| image.texels.iter().all(grey))
+        self.find(map)
+            .is_some_and(|(index, image)| *self.scans[index].is_grey.get_or_init(|| image.texels.iter().all(grey)))
     }
 
     /// A texture of a map's colours, with alpha from `opacity`: from its alpha if it has any, or else its red.
     pub fn color(&mut self, color: Option<&Map>, opacity: Option<&Map>) -> Option<Texture> {
         let alpha = opacity.and_then(|map| {
-            let has_alpha = self.find(map)?.1.texels.iter().any(|texel| texel[3] < u8::MAX);
+            let (index, image) = self.find(map)?;
+            let has_alpha =
+                *self.scans[index].has_alpha.get_or_init(|| image.texels.iter().any(|texel| texel[3] < u8::MAX));
             self.channel(map, if has_alpha { 3 } else { 0 })
         });
         let picture = color.and_then(|map| self.find(map)).map(|(index, _)| index);
@@ -118,4 +132,26 @@ fn combine(sources: [Option<(&Image, usize)>; 4]) -> Image {
         }
     }
     Image { width, height, texels }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Wrap;
+    use glam::Affine2;
+
+    #[test]
+    fn a_picture_is_scanned_only_once() {
+        let picture = |texel| vec![Some(Image { width: 1, height: 1, texels: vec![texel] })];
+        let (path, transform) = (Ok(PathBuf::new()), Affine2::IDENTITY);
+        let map = Map { name: String::new(), path, transform, wrap: Wrap::Repeat, bump_strength: 1.0, channel: None };
+        let mut pictures = Pictures::decode([].into_iter(), &Files::default(), &mut Notes::default()).unwrap();
+        (pictures.scans, pictures.by_path) = (vec![Scans::default()], [(PathBuf::new(), 0)].into());
+        // A second scan would see the other picture.
+        let answers = [[9; 4], [255, 0, 0, 255]].map(|texel| {
+            pictures.decoded = picture(texel);
+            (pictures.is_grey(&map), pictures.color(None, Some(&map)))
+        });
+        assert_eq!(answers[0], answers[1]);
+    }
 }
