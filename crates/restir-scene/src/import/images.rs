@@ -14,9 +14,15 @@ pub(super) struct EncodedImage<'a> {
     pub bytes: Result<Cow<'a, [u8]>>,
 }
 
+#[cfg(feature = "gltf")]
+pub(super) fn texel_count(images: &crate::Table<Image>) -> u64 {
+    images.iter().map(|(_, image)| image.texels.len() as u64).sum()
+}
+
 /// Decodes pictures in parallel. One that cannot be read is noted and left out, but passing a limit is an error.
-pub(super) fn decode_all(encoded: &[EncodedImage], notes: &mut Notes) -> Result<Vec<Option<Image>>> {
-    let mut texels = 0;
+/// The `held_texels` of pictures that were decoded before count toward it.
+pub(super) fn decode_all(encoded: &[EncodedImage], held_texels: u64, notes: &mut Notes) -> Result<Vec<Option<Image>>> {
+    let mut texels = held_texels;
     for EncodedImage { label, bytes } in encoded {
         if let Ok(Ok((width, height))) = bytes.as_deref().map(image_file::size) {
             image_file::check_size((width, height)).at(label)?;

@@ -183,3 +183,28 @@ fn a_blender_export_is_not_short_of_lamps_once_a_scene_file_lights_it() {
         assert_eq!(open(&[("a.toml", text.as_bytes()), ("a.glb", &gltf.glb())]).warnings.len(), warnings);
     }
 }
+
+#[test]
+fn images_with_one_uri_or_buffer_view_are_decoded_once() {
+    let picture = png(&[[1, 2, 3, 4]]);
+    let mut gltf = Gltf::with_material(json!({"emissiveTexture": {"index": 0}, "normalTexture": {"index": 1}}));
+    gltf.json["textures"] = json!([{"source": 0}, {"source": 1}]);
+    for image in [json!({"uri": "a.png"}), json!({"bufferView": gltf.view(&picture)})] {
+        gltf.json["images"] = json!([image, image]);
+        let scene = open(&[("model.glb", &gltf.glb()), ("a.png", &picture)]);
+        assert_eq!((scene.images.len(), first(&scene.materials).textures.iter().count()), (1, 2));
+    }
+}
+
+#[test]
+fn a_texture_falls_back_to_its_plain_source() {
+    for extension in ["KHR_texture_basisu", "EXT_texture_webp"] {
+        let mut gltf = Gltf::with_material(json!({"emissiveTexture": {"index": 0}}));
+        gltf.texture(&png(&[[1, 2, 3, 4]]));
+        gltf.json["textures"][0]["extensions"][extension]["source"] =
+            gltf.push("images", json!({"uri": "gone"})).into();
+        let scene = gltf.open();
+        assert_eq!(texels(&scene, first(&scene.materials).textures.emission), [[1, 2, 3, 4]]);
+        assert_eq!(codes(&scene), ["missing-texture"]);
+    }
+}

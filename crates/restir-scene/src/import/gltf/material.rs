@@ -1,20 +1,19 @@
-//! Materials, and the pictures that they use.
+//! Materials.
 
 use super::{
     document::{Document, Int, get},
     material_document::{self as json, TextureInfo},
-    source::{Source, label},
+    pictures,
+    source::Source,
 };
 use crate::{
     Coverage, Id, Image, Material, Scene, Texture, Wrap,
     import::{
-        At, Result, ensure,
-        images::{self, EncodedImage},
+        At, Result, ensure, images,
         notes::{Notes, gltf::IGNORED_UV_SET},
     },
 };
 use glam::{Affine2, Vec3, Vec4};
-use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// What a primitive needs to know of its material.
@@ -36,13 +35,14 @@ impl Materials {
         let json_of = |index: Option<Int>| index.map_or(&default, |index| &document.materials[index.0]);
         let place = |index: Option<Int>| format!("materials[{}]", index.unwrap_or_default());
 
-        let mut pictures = BTreeSet::new();
+        let mut textures = BTreeSet::new();
         for &index in used {
             for info in texture_slots(json_of(index)).into_iter().flatten() {
-                pictures.extend(image_of(document, info).at(place(index))?);
+                check_texture(document, info.index).at(place(index))?;
+                textures.insert(info.index);
             }
         }
-        let images = import_images(source, pictures, scene, notes)?;
+        let images = pictures::import(source, textures, &mut scene.images, notes)?;
 
         let mut converter = Converter { document, images, roughness_maps: HashMap::new(), scene, notes };
         let convert = |&index| Ok((index, converter.convert(json_of(index)).at(place(index))?));
@@ -82,31 +82,11 @@ fn texture_slots(material: &json::Material) -> [Option<&TextureInfo>; 7] {
     .map(Option::as_ref)
 }
 
-fn image_of(document: &Document, info: &TextureInfo) -> Result<Option<Int>> {
-    let image = get(&document.textures, "textures", info.index)?.image();
-    if let Some(image) = image {
-        get(&document.images, "images", image).at(format_args!("textures[{}]", info.index))?;
+fn check_texture(document: &Document, index: Int) -> Result<()> {
+    for image in get(&document.textures, "textures", index)?.images() {
+        get(&document.images, "images", image).at(format_args!("textures[{index}]"))?;
     }
-    Ok(image)
-}
-
-fn import_images(
-    source: &Source,
-    used: BTreeSet<Int>,
-    scene: &mut Scene,
-    notes: &mut Notes,
-) -> Result<HashMap<Int, Id<Image>>> {
-    let fetch = |&index: &Int| {
-        let image = &source.document.images[index.0];
-        let bytes = match (&image.uri, image.buffer_view) {
-            (_, Some(view)) => source.view(view).map(Into::into),
-            (Some(uri), None) => source.read_uri(uri).map(Into::into),
-            (None, None) => Err("it has no uri and no bufferView".into()),
-        };
-        EncodedImage { label: label("images", index, image.uri.as_deref()), bytes }
-    };
-    let decoded = images::decode_all(&used.par_iter().map(fetch).collect::<Vec<_>>(), notes)?;
-    Ok(used.into_iter().zip(decoded).filter_map(|(index, image)| Some((index, scene.images.add(image?)))).collect())
+    Ok(())
 }
 
 fn uv_source(info: &TextureInfo) -> usize {
@@ -123,6 +103,7 @@ fn uv_sources(slots: &[Option<&TextureInfo>]) -> [usize; 2] {
 
 struct Converter<'a> {
     document: &'a Document,
+    /// By texture.
     images: HashMap<Int, Id<Image>>,
     /// By glossiness picture and the bits of its factor.
     roughness_maps: HashMap<(Id<Image>, u32), Id<Image>>,
@@ -163,7 +144,7 @@ impl Converter<'_> {
             33648 => Wrap::Mirror,
             _ => Wrap::Repeat,
         };
-        let Some(&image) = image_of(self.document, info)?.and_then(|index| self.images.get(&index)) else {
+        let Some(&image) = self.images.get(&info.index) else {
             return Ok(None);
         };
         let json::TextureTransform { offset, rotation, scale, .. } = info.extensions.transform;
@@ -187,7 +168,7 @@ impl Converter<'_> {
             return Ok(baked);
         }
         let image = self.scene.images.get(glossy).ok_or("its glossiness picture is missing")?;
-        let held: u64 = self.scene.images.iter().map(|(_, image)| image.texels.len() as u64).sum();
+        let held = images::texel_count(&self.scene.images);
         crate::import::within_limit("texels", held + image.texels.len() as u64, crate::limits::TEXELS)?;
         let rough = |texel: &[u8; 4]| [255, (255.5 - glossiness * f32::from(texel[3])) as u8, 255, 255];
         let baked = Image { texels: image.texels.iter().map(rough).collect(), ..*image };

@@ -111,7 +111,8 @@ impl Material {
 }
 
 impl Texture {
-    pub fn image(&self) -> Option<Int> {
-        self.extensions.webp.source.or(self.extensions.basisu.source).or(self.source)
+    /// Its pictures, best first. The later ones are fallbacks.
+    pub fn images(&self) -> impl Iterator<Item = Int> + use<> {
+        [self.extensions.webp.source, self.extensions.basisu.source, self.source].into_iter().flatten()
     }
 }

@@ -12,6 +12,7 @@ mod hierarchy;
 mod material;
 mod material_document;
 mod mesh;
+mod pictures;
 mod placing;
 mod primitive;
 mod shapes;

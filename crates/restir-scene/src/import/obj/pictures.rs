@@ -48,7 +48,7 @@ impl Pictures {
             label: format!("{:?}", map.name),
             bytes: map.path.clone().and_then(|path| files.read(&path)).map(Into::into),
         };
-        let decoded = images::decode_all(&distinct.values().map(read).collect::<Vec<_>>(), notes)?;
+        let decoded = images::decode_all(&distinct.values().map(read).collect::<Vec<_>>(), 0, notes)?;
         let by_path = distinct.keys().zip(0..).filter_map(|(path, index)| Some((path.ok()?.clone(), index))).collect();
         let scans = vec![Scans::default(); decoded.len()];
         Ok(Self { decoded, scans, by_path, recipes: Vec::new(), handles: HashMap::new(), table: Table::default() })
