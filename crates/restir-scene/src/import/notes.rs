@@ -24,6 +24,12 @@ pub(super) mod gltf {
     pub(in crate::import) const IGNORED_EXTENSIONS: Kind = Kind("ignored-extensions", "these extensions were ignored");
     pub(in crate::import) const IGNORED_ANIMATION: Kind =
         Kind("ignored-animation", "these properties are not animated");
+    pub(in crate::import) const DROPPED_CAMERAS: Kind =
+        Kind("dropped-cameras", "these cameras have impossible lenses, and were left out");
+    pub(in crate::import) const DROPPED_CHANNELS: Kind = Kind(
+        "dropped-animation-channels",
+        "these animation channels were left out, as their times are missing or go backwards",
+    );
     pub(in crate::import) const IGNORED_UV_SET: Kind =
         Kind("ignored-uv-set", "a material can use two UV sets, so textures on a third were left out of");
     pub(in crate::import) const OTHER_SCENES: Kind = Kind("other-scenes", "only the default scene is shown");

@@ -96,12 +96,29 @@ fn indices_and_counts_out_of_range_are_placed() {
 #[test]
 fn impossible_values_are_placed() {
     let lit = nodes::lights_and_cameras;
-    assert_refused(lit(), "/cameras/0/perspective/yfov", json!(45), &["cameras[0]", "45 radians"]);
     assert_refused(lit(), "/extensions/KHR_lights_punctual/lights/0/type", json!("area"), &["lights[0]", "area"]);
     assert_refused(lit(), "/nodes/1/translation/0", json!(1e60), &["nodes[1]"]);
+}
+
+#[test]
+fn an_impossible_camera_is_left_out() {
+    let mut gltf = Gltf::triangle();
+    gltf.json["cameras"] = json!([{"perspective": {"yfov": 45}}, {"perspective": {"yfov": 1}}]);
+    gltf.root(json!({"camera": 0}));
+    gltf.root(json!({"camera": 1}));
+    let scene = gltf.open();
+    assert_eq!((scene.cameras.len(), codes(&scene)), (1, vec!["dropped-cameras"]));
+    assert_mentions(&scene.warnings[0].message, &["cameras[0]", "45 radians"]);
+}
+
+#[test]
+fn a_channel_whose_times_go_backwards_is_left_out() {
     let mut gltf = Gltf::triangle();
     gltf.animate(json!({"node": 0, "path": "scale"}), &[1.0, 0.0], "VEC3", &[1.0; 6]);
-    assert_mentions(&gltf.error(), &["animations[0]", "backwards"]);
+    gltf.slide(0, restir_scene::glam::Vec3::X);
+    let scene = gltf.open();
+    assert_eq!((scene.duration(), codes(&scene)), (1.0, vec!["dropped-animation-channels"]));
+    assert_mentions(&scene.warnings[0].message, &["animations[0].channels[0]", "backwards"]);
 }
 
 #[test]

@@ -9,7 +9,10 @@ use crate::{
     animation::{Channel, Clip, Interpolation, Property, Target, Track},
     import::{
         At, Result, ensure,
-        notes::{Notes, gltf::IGNORED_ANIMATION},
+        notes::{
+            Notes,
+            gltf::{DROPPED_CHANNELS, IGNORED_ANIMATION},
+        },
         within_limit,
     },
     limits,
@@ -40,7 +43,7 @@ const PROPERTIES: &[(&str, &str, Property, usize)] = &[
 pub fn clips(source: &Source, notes: &mut Notes) -> Result<Vec<Clip>> {
     let mut reader = Reader { source, arrays: HashMap::new(), values_read: 0 };
     let animations = source.document.animations.iter().enumerate();
-    animations.map(|(index, json)| reader.clip(json, notes).at(format_args!("animations[{index}]"))).collect()
+    animations.map(|(index, json)| reader.clip(index, json, notes).at(format_args!("animations[{index}]"))).collect()
 }
 
 struct Reader<'a> {
@@ -51,7 +54,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn clip(&mut self, json: &Animation, notes: &mut Notes) -> Result<Clip> {
+    fn clip(&mut self, animation: usize, json: &Animation, notes: &mut Notes) -> Result<Clip> {
         let mut channels = Vec::new();
         for (index, channel) in json.channels.iter().enumerate() {
             let Some(pointer) = pointer(&channel.target) else { continue };
@@ -63,13 +66,19 @@ impl Reader<'_> {
             if elements > 0 {
                 let sampler = get(&json.samplers, "samplers", channel.sampler);
                 let track = sampler.and_then(|sampler| self.track(sampler, components, elements));
-                channels.push(Channel { target, track: track.at(format_args!("channels[{index}]"))? });
+                match track.at(format_args!("channels[{index}]"))? {
+                    Some(track) => channels.push(Channel { target, track }),
+                    None => {
+                        notes.add_about(DROPPED_CHANNELS, format_args!("animations[{animation}].channels[{index}]"))
+                    }
+                }
             }
         }
         Ok(Clip { name: json.name.clone(), channels })
     }
 
-    fn track(&mut self, sampler: &AnimationSampler, components: usize, elements: usize) -> Result<Track> {
+    /// Nothing, if its times are of no use.
+    fn track(&mut self, sampler: &AnimationSampler, components: usize, elements: usize) -> Result<Option<Track>> {
         let interpolation = match sampler.interpolation.as_deref() {
             None | Some("LINEAR") => Interpolation::Linear,
             Some("STEP") => Interpolation::Step,
@@ -77,8 +86,9 @@ impl Reader<'_> {
             Some(other) => return Err(format!("interpolation {other:?} is not LINEAR, STEP or CUBICSPLINE")),
         };
         let times = self.array(sampler.input, 1).at("input")?;
-        ensure!(!times.is_empty(), "input: accessors[{}] has no keyframes", sampler.input);
-        ensure!(times.is_sorted(), "input: the times in accessors[{}] go backwards", sampler.input);
+        if times.is_empty() || !times.is_sorted() {
+            return Ok(None);
+        }
         let values = self.array(sampler.output, components).at("output")?;
         let (found, needed) = (values.len() / components, times.len() * interpolation.values_per_key() * elements);
         ensure!(
@@ -86,7 +96,7 @@ impl Reader<'_> {
             "output: accessors[{}] has {found} elements where {needed} are needed",
             sampler.output
         );
-        Ok(Track { times, values, width: components * elements, interpolation })
+        Ok(Some(Track { times, values, width: components * elements, interpolation }))
     }
 
     fn array(&mut self, index: Int, width: usize) -> Result<Arc<[f32]>> {

@@ -61,13 +61,13 @@ fn import(source: &Source, wanted: Option<&str>, notes: &mut Notes) -> Result<Sc
     let materials = Materials::import(source, &used_materials, &mut scene, notes)?;
     let shapes = plan.import(source, &rig, &materials, &mut scene, &mut bindings)?;
     let dropped_triangles = shapes.wholly_dropped_triangles;
-    let mut placer = Placer { source, rig: &rig, scene: &mut scene, bindings: &mut bindings, dropped_triangles };
+    let mut placer = Placer { source, rig: &rig, scene: &mut scene, bindings: &mut bindings, notes, dropped_triangles };
     for node in nodes {
         placer.place(node, shapes.by_node[node.index]).at(format_args!("nodes[{}]", node.index))?;
     }
     placer.bind_materials(&materials);
     if placer.dropped_triangles > 0 {
-        notes.add_about(notes::DROPPED_TRIANGLES, placer.dropped_triangles);
+        placer.notes.add_about(notes::DROPPED_TRIANGLES, placer.dropped_triangles);
     }
     Playback::start(rig, bindings, &mut scene);
     Ok(scene)

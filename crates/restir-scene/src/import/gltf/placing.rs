@@ -11,7 +11,11 @@ use super::{
 use crate::{
     Camera, Cone, Instance, Light, LightShape, Projection, Scene,
     animation::{Binding, Follower, Property, Rig, Target, unit_rotation},
-    import::{At, Result, ensure, within_limit},
+    import::{
+        At, Result, ensure,
+        notes::{Notes, gltf::DROPPED_CAMERAS},
+        within_limit,
+    },
     light::without_scale,
     limits, name,
 };
@@ -45,6 +49,7 @@ pub struct Placer<'a> {
     pub rig: &'a Rig,
     pub scene: &'a mut Scene,
     pub bindings: &'a mut Vec<Binding>,
+    pub notes: &'a mut Notes,
     /// With instances multiplied out.
     pub dropped_triangles: u64,
 }
@@ -105,7 +110,13 @@ impl Placer<'_> {
     fn place_camera(&mut self, node: usize, index: Int) -> Result<()> {
         let json = get(&self.source.document.cameras, "cameras", index)?;
         let camera = camera(json, self.name(node, &json.name), without_scale(self.frame(node)?));
-        let camera = self.scene.cameras.add(camera.at(format_args!("cameras[{index}]"))?);
+        let camera = match camera {
+            Ok(camera) => self.scene.cameras.add(camera),
+            Err(cause) => {
+                self.notes.add_about(DROPPED_CAMERAS, format_args!("cameras[{index}] ({cause})"));
+                return Ok(());
+            }
+        };
         self.follow(node, Follower::Camera(camera));
         if let Some(lens) = &json.perspective {
             self.bind(Binding::FieldOfView { camera, index: index.0, rest: lens.yfov });
