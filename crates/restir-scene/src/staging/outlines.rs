@@ -51,8 +51,8 @@ fn find(scene: &Scene) -> Parts {
     let sampler = SurfaceSampler::new(scene);
     let key = |part: &PlacedPart| (part.instance.mesh, part.part.material);
     // The first instance of a mesh stands for the others.
-    let dark: Vec<_> = (sampler.parts.iter().filter(|part| shells.remove(&key(part))))
-        .map(|part| (key(part), sampler.sample_parts(std::slice::from_ref(part), POINTS, |_| 1.0)))
+    let dark: Vec<_> = (sampler.distinct_parts().filter(|part| shells.remove(&key(part))))
+        .map(|part| (key(&part), sampler.sample_part(&part, POINTS)))
         .filter(|(_, patches)| is_dark(patches))
         .collect();
     if dark.is_empty() {

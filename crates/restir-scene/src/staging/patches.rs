@@ -47,65 +47,86 @@ pub(super) struct PlacedPart<'a> {
     pub mesh: &'a Mesh,
     pub part: &'a MeshPart,
     pub material: &'a Material,
-    /// An index into the sampler's running areas.
-    areas: usize,
-    /// How much the instance enlarges areas, on the whole.
-    area_scale: f32,
+    running_areas: &'a [f64],
+}
+
+struct MeasuredMesh<'a> {
+    mesh: &'a Mesh,
+    first_instance: &'a Instance,
+    /// For each part, the area of its triangles up to and including each.
+    running_areas: Vec<Vec<f64>>,
 }
 
 /// Spreads points evenly over a scene's surface.
+///
+/// It picks an instance and then a part of its mesh, since a list of every part of every instance can take gigabytes.
 pub(super) struct SurfaceSampler<'a> {
     scene: &'a Scene,
-    pub parts: Vec<PlacedPart<'a>>,
-    /// For each part of each mesh, the area of its triangles up to and including each.
-    running_areas: Vec<Vec<f64>>,
+    meshes: Vec<MeasuredMesh<'a>>,
+    /// Each with an index into `meshes`.
+    instances: Vec<(&'a Instance, usize)>,
 }
 
 impl<'a> SurfaceSampler<'a> {
     pub fn new(scene: &'a Scene) -> Self {
-        let (mut parts, mut running_areas, mut first_areas) = (Vec::new(), Vec::new(), HashMap::new());
+        let (mut meshes, mut instances, mut indices) = (Vec::new(), Vec::new(), HashMap::new());
         for (instance, mesh) in surface::placed_meshes(scene) {
-            let first = *first_areas.entry(instance.mesh).or_insert_with(|| {
-                running_areas.extend(mesh.parts.iter().map(|part| {
-                    running_sums(part.triangles.iter().map(|&triangle| surface::area_vector(mesh, triangle).length()))
-                }));
-                running_areas.len() - mesh.parts.len()
+            let index = *indices.entry(instance.mesh).or_insert_with(|| {
+                let area = |&triangle| surface::area_vector(mesh, triangle).length();
+                let running_areas = mesh.parts.iter().map(|part| running_sums(part.triangles.iter().map(area)));
+                meshes.push(MeasuredMesh { mesh, first_instance: instance, running_areas: running_areas.collect() });
+                meshes.len() - 1
             });
-            let transform = surface::area_transform(instance.world_from_mesh);
-            let area_scale = [0, 1, 2].map(|axis| transform.col(axis).length()).iter().sum::<f32>() / 3.0;
-            parts.extend(mesh.parts.iter().zip(first..).filter_map(|(part, areas)| {
-                Some(PlacedPart {
-                    instance,
-                    mesh,
-                    part,
-                    material: scene.materials.get(part.material)?,
-                    areas,
-                    area_scale,
-                })
-            }));
+            instances.push((instance, index));
         }
-        Self { scene, parts, running_areas }
+        Self { scene, meshes, instances }
+    }
+
+    /// The parts of each mesh, at its first instance.
+    pub fn distinct_parts(&self) -> impl Iterator<Item = PlacedPart<'_>> {
+        self.meshes.iter().flat_map(move |measured| {
+            (0..measured.mesh.parts.len()).filter_map(move |index| self.part(measured.first_instance, measured, index))
+        })
     }
 
     /// Points whose density is in proportion to their material's `weight`. There are none if all weights are zero.
     pub fn sample(&self, count: u32, weight: impl Fn(&Material) -> f32) -> Vec<Patch> {
-        self.sample_parts(&self.parts, count, weight)
-    }
-
-    /// The same, over some of its parts.
-    pub fn sample_parts(&self, parts: &[PlacedPart], count: u32, weight: impl Fn(&Material) -> f32) -> Vec<Patch> {
-        let density = |part: &PlacedPart| part.area_scale * weight(part.material);
-        let area = |part: &PlacedPart| self.running_areas[part.areas].last().map_or(0.0, |&area| area as f32);
-        let running_weights = running_sums(parts.iter().map(|part| area(part) * density(part)));
-        let weight_per_point = running_weights.last().map_or(0.0, |&total| total as f32) / count as f32;
+        let weigh_parts = |measured: &MeasuredMesh| {
+            running_sums(measured.mesh.parts.iter().zip(&measured.running_areas).map(|(part, areas)| {
+                self.scene.materials.get(part.material).map_or(0.0, |material| total(areas) * weight(material))
+            }))
+        };
+        let part_weights: Vec<_> = self.meshes.iter().map(weigh_parts).collect();
+        let instance_weights = running_sums(
+            self.instances.iter().map(|&(instance, mesh)| area_scale(instance) * total(&part_weights[mesh])),
+        );
+        let weight_per_point = total(&instance_weights) / count as f32;
         let patch = |index| {
-            let along = (f64::from(index) + f64::from(noise::unit(index, 0))) / f64::from(count);
-            let (part, along) = locate(&running_weights, along)?;
-            let part = &parts[part];
-            let (triangle, _) = locate(&self.running_areas[part.areas], along)?;
-            Some(self.patch(part, part.part.triangles[triangle], weight_per_point / density(part), index))
+            let (instance, along) = locate(&instance_weights, stratified(index, count))?;
+            let (instance, mesh) = self.instances[instance];
+            let (part, along) = locate(&part_weights[mesh], along)?;
+            let part = self.part(instance, &self.meshes[mesh], part)?;
+            self.patch_along(&part, along, weight_per_point / (area_scale(instance) * weight(part.material)), index)
         };
         (0..count).filter_map(patch).collect()
+    }
+
+    /// Points spread evenly over one part.
+    pub fn sample_part(&self, part: &PlacedPart, count: u32) -> Vec<Patch> {
+        let area = total(part.running_areas) / count as f32;
+        (0..count).filter_map(|index| self.patch_along(part, stratified(index, count), area, index)).collect()
+    }
+
+    fn part<'b>(&'b self, instance: &'b Instance, measured: &'b MeasuredMesh, index: usize) -> Option<PlacedPart<'b>> {
+        let (mesh, running_areas) = (measured.mesh, &measured.running_areas[index]);
+        let part = &mesh.parts[index];
+        Some(PlacedPart { instance, mesh, part, material: self.scene.materials.get(part.material)?, running_areas })
+    }
+
+    /// A patch of the triangle in which a share of the part's area falls.
+    fn patch_along(&self, part: &PlacedPart, share: f64, area_in_mesh: f32, seed: u32) -> Option<Patch> {
+        let (triangle, _) = locate(part.running_areas, share)?;
+        Some(self.patch(part, part.part.triangles[triangle], area_in_mesh, seed))
     }
 
     fn patch(&self, part: &PlacedPart, triangle: [u32; 3], area_in_mesh: f32, seed: u32) -> Patch {
@@ -145,6 +166,21 @@ impl<'a> SurfaceSampler<'a> {
     }
 }
 
+/// How much an instance enlarges areas, on the whole.
+fn area_scale(instance: &Instance) -> f32 {
+    let transform = surface::area_transform(instance.world_from_mesh);
+    [0, 1, 2].map(|axis| transform.col(axis).length()).iter().sum::<f32>() / 3.0
+}
+
+/// A random number in one of `count` equal steps from 0 to 1.
+fn stratified(index: u32, count: u32) -> f64 {
+    (f64::from(index) + f64::from(noise::unit(index, 0))) / f64::from(count)
+}
+
+fn total(running_sums: &[f64]) -> f32 {
+    running_sums.last().map_or(0.0, |&sum| sum as f32)
+}
+
 fn running_sums(values: impl Iterator<Item = f32>) -> Vec<f64> {
     let add = |sum: &mut f64, value: f32| {
         *sum += f64::from(value);
@@ -173,4 +209,25 @@ fn nearest_texel(scene: &Scene, texture: Texture, uv: Vec2) -> Option<[u8; 4]> {
         ((wrapped * texels as f32) as u32).min(texels.saturating_sub(1)) as usize
     });
     image.texels.get(y * image.width as usize + x).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use glam::Affine3A;
+
+    #[test]
+    fn billions_of_placed_parts_are_sampled_with_their_true_area() {
+        const COUNT: usize = 1 << 16;
+        let mut scene = Scene::default();
+        let material = scene.materials.add(Material::default());
+        let mut mesh = Mesh::new(vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![[0, 1, 2]], material);
+        mesh.parts = vec![mesh.parts[0].clone(); COUNT];
+        let mesh = scene.meshes.add(mesh);
+        for _ in 0..COUNT {
+            scene.instances.add(Instance::new(mesh, Affine3A::from_scale(Vec3::splat(2.0))));
+        }
+        let area: f32 = SurfaceSampler::new(&scene).sample(64, |_| 4.0).iter().map(|patch| patch.area).sum();
+        assert_eq!(area, 2.0 * (COUNT as f32).powi(2));
+    }
 }
