@@ -30,10 +30,15 @@ fn copy<T: Clone>(from: &Table<T>, to: &mut Table<T>, adapt: impl Fn(T) -> Optio
 impl Scene {
     /// Adds the contents of `other`, once at each placement. Its animations play on, at this scene's time.
     ///
-    /// Meshes, materials and images are copied once, and cameras at the first placement only. Its warnings and source
-    /// files come along, but not its environment.
+    /// Meshes and materials are copied once, and cameras at the first placement only. Images are shared, with earlier
+    /// appends of the same scene too. Its warnings and source files come along, but not its environment.
     pub fn append(&mut self, other: &Scene, placements: &[Affine3A]) {
-        let images = copy(&other.images, &mut self.images, Some);
+        self.append_copies(other, placements);
+    }
+
+    /// The same, and says what became of each item.
+    pub(crate) fn append_copies(&mut self, other: &Scene, placements: &[Affine3A]) -> Copies {
+        let images = self.images.share_all(&other.images);
         let materials = copy(&other.materials, &mut self.materials, |mut material| {
             for slot in material.textures.slots_mut() {
                 *slot =
@@ -73,6 +78,7 @@ impl Scene {
         }
         extend_with_new(&mut self.warnings, &other.warnings);
         extend_with_new(&mut self.source_files, &other.source_files);
+        copies
     }
 }
 

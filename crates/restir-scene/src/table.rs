@@ -3,7 +3,7 @@
 //! Items are shared and copied on write. Cloning a table is therefore free, and a renderer finds what was edited by
 //! comparing pointers with the clone that it took last time: nobody has to remember to set a dirty flag.
 
-use std::{fmt, hash, marker::PhantomData, sync::Arc};
+use std::{collections::HashMap, fmt, hash, marker::PhantomData, sync::Arc};
 
 /// A handle to an item in a [`Table`]. It stays valid until that item is removed, and never names another.
 pub struct Id<T> {
@@ -69,12 +69,27 @@ impl<T> Default for Table<T> {
 impl<T: Clone> Table<T> {
     /// Stores an item.
     pub fn add(&mut self, item: T) -> Id<T> {
+        self.add_shared(Arc::new(item))
+    }
+
+    /// Takes in the items of `other` without copying them, and gives the handle that each has here. One that the two
+    /// tables already share is not added again.
+    pub(crate) fn share_all(&mut self, other: &Self) -> HashMap<Id<T>, Id<T>> {
+        let held: HashMap<_, _> = self.iter().map(|(id, item)| (std::ptr::from_ref(item), id)).collect();
+        let share = |(id, item): (Id<T>, &T)| match held.get(&std::ptr::from_ref(item)) {
+            Some(&known) => Some((id, known)),
+            None => Some((id, self.add_shared(other.slots[id.index()].item.clone()?))),
+        };
+        other.iter().filter_map(share).collect()
+    }
+
+    fn add_shared(&mut self, item: Arc<T>) -> Id<T> {
         let slots = Arc::make_mut(&mut self.slots);
         let index = self.vacant.pop().unwrap_or_else(|| {
             slots.push(Slot { generation: 0, item: None });
             slots.len() - 1
         });
-        slots[index].item = Some(Arc::new(item));
+        slots[index].item = Some(item);
         Id::new(index, slots[index].generation)
     }
 

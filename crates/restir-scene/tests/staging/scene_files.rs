@@ -4,6 +4,13 @@ use restir_scene::{
     glam::{Vec2, Vec3},
 };
 
+fn png(width: u32) -> Vec<u8> {
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    let image = image::RgbaImage::from_pixel(width, 1, [1, 2, 3, 4].into());
+    image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
+    bytes.into_inner()
+}
+
 fn positions(keys: &str) -> Vec<Vec3> {
     light_positions(&scene(&format!("[[light]]\nintensity = 1\n{keys}")))
 }
@@ -164,12 +171,6 @@ fn textures_are_read_by_content_and_held_to_the_limits() {
         let folder = crate::folder_with(&[("scene.toml", text), ("wood.jpg", picture)]);
         restir_scene::Scene::open(folder.path().join("scene.toml")).map_err(|error| error.to_string())
     };
-    let png = |width| {
-        let mut bytes = std::io::Cursor::new(Vec::new());
-        let image = image::RgbaImage::from_pixel(width, 1, [1, 2, 3, 4].into());
-        image.write_to(&mut bytes, image::ImageFormat::Png).unwrap();
-        bytes.into_inner()
-    };
     assert_eq!(open(&png(2)).unwrap().images.at(0).unwrap().1.texels, [[1, 2, 3, 4]; 2]);
     assert!(open(&png(16_385)).unwrap_err().contains("more than the limit of 16384"));
     assert!(open(b"text").unwrap_err().contains("wood.jpg: not a picture"));
@@ -179,4 +180,24 @@ fn textures_are_read_by_content_and_held_to_the_limits() {
 fn long_names_are_cut() {
     let scene = scene(&format!("light = {{ intensity = 1, name = '{}' }}", "é".repeat(999)));
     assert_eq!(scene.lights.at(0).unwrap().1.name.chars().count(), restir_scene::limits::NAME_LENGTH);
+}
+
+#[test]
+fn entries_for_one_model_share_all_that_they_do_not_change() {
+    let model = b"material.m.color_texture = 'a.png'\nshape = { type = 'box', size = 1, material = 'm' }";
+    let text = b"model = [{ file = 'box.toml' }, { file = './box.toml', visible = false },
+                          { file = 'box.toml', material.m.metallic = 1 }]";
+    let folder = crate::folder_with(&[("scene.toml", text), ("box.toml", model), ("a.png", &png(1))]);
+    let scene = restir_scene::Scene::open(folder.path().join("scene.toml")).unwrap();
+    assert_eq!((scene.meshes.len(), scene.materials.len(), scene.images.len()), (2, 2, 1));
+    let visible: Vec<_> = scene.instances.iter().map(|(_, instance)| instance.visible_to_camera).collect();
+    assert_eq!(visible, [true, false, true]);
+}
+
+#[test]
+fn models_together_are_held_to_the_limit_on_triangles() {
+    let model = "material.m = {}\nshape = { type = 'sphere', radius = 1, segments = 256, material = 'm' }";
+    let text = "[[model]]\nfile = 'ball.toml'\nmaterial.m.metallic = 1\n".repeat(2200);
+    let error = open_first(&[("scene.toml", &text), ("ball.toml", model)]).unwrap_err();
+    assert!(error.cause.contains("stored triangles, and the limit is 134217728"), "{error}");
 }

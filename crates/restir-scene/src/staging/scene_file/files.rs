@@ -1,6 +1,6 @@
 //! The files that a scene file names.
 
-use super::{MAX_DEPTH, problem::Result, read_scene_file, value::Value};
+use super::{MAX_DEPTH, problem::Result, read_scene_file, stored::Stored, value::Value};
 use crate::{LightProfile, Scene, file};
 use std::{
     collections::HashMap,
@@ -22,6 +22,7 @@ pub(super) struct Files<'a> {
     pub folder: &'a Path,
     pub library: &'a mut Library,
     pub opened: Vec<PathBuf>,
+    pub stored: Stored,
 }
 
 impl Files<'_> {
@@ -57,11 +58,12 @@ impl Files<'_> {
         Ok(profile)
     }
 
-    pub fn model(&mut self, value: Value) -> Result<Scene> {
+    /// A model, after a path that is the same however the file was named.
+    pub fn model(&mut self, value: Value) -> Result<(PathBuf, Scene)> {
         let path = self.resolve(value)?;
         let identity = path.canonicalize().map_err(|error| value.problem(error))?;
         if let Some(model) = self.library.models.get(&identity) {
-            return Ok(model.clone());
+            return Ok((identity, model.clone()));
         }
         if self.library.reading.contains(&identity) {
             return Err(value.problem(format!("{} includes itself", path.display())));
@@ -74,7 +76,7 @@ impl Files<'_> {
             return Err(value.problem(format!("scene files are nested more than {MAX_DEPTH} deep")));
         };
         let model = model.map_err(|error| value.problem(error))?;
-        self.library.models.insert(identity, model.clone());
-        Ok(model)
+        self.library.models.insert(identity.clone(), model.clone());
+        Ok((identity, model))
     }
 }

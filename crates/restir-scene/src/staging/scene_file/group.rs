@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{Id, Instance, Material, Scene};
 use glam::{Affine3A, Vec3};
-use std::{collections::HashMap, rc::Rc};
+use std::{collections::HashMap, path::PathBuf, rc::Rc};
 
 /// The most triangles that one file's shapes may store. Copies do not count again.
 const MAX_SHAPE_TRIANGLES: usize = 1 << 24;
@@ -33,7 +33,7 @@ pub(super) struct Group {
 enum Thing {
     Shape(Palette<Instance>),
     /// An index into the builder's models.
-    Model(usize),
+    Model(usize, Visibility),
     Group(Rc<Group>),
 }
 
@@ -65,7 +65,9 @@ pub(super) struct Builder<'a, 'b> {
     groups: HashMap<&'a str, Rc<Group>>,
     /// The groups that are being read, outermost first.
     reading: Vec<&'a str>,
-    models: Vec<(Scene, Vec<Affine3A>)>,
+    models: Vec<Model>,
+    /// Indices into `models`, by file. Entries that change no material share one.
+    unedited_models: HashMap<PathBuf, usize>,
     shape_triangles: usize,
 }
 
@@ -80,6 +82,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             groups: HashMap::new(),
             reading: Vec::new(),
             models: Vec::new(),
+            unedited_models: HashMap::new(),
             shape_triangles: 0,
         }
     }
@@ -97,9 +100,7 @@ impl<'a, 'b> Builder<'a, 'b> {
         }
         let everything = self.read_contents(file)?;
         self.place(&everything, Affine3A::IDENTITY, Dice::default())?;
-        for (model, placements) in self.models.iter().filter(|(_, placements)| !placements.is_empty()) {
-            self.scene.append(model, placements);
-        }
+        self.models.iter().for_each(|model| model.append_to(self.scene));
         Ok(())
     }
 
@@ -134,6 +135,7 @@ impl<'a, 'b> Builder<'a, 'b> {
             if self.shape_triangles > MAX_SHAPE_TRIANGLES {
                 return Err(placement.problem(format!("the shapes have more than {MAX_SHAPE_TRIANGLES} triangles")));
             }
+            self.files.stored.count_mesh(&mesh, fields.owner)?;
             let mesh = self.scene.meshes.add(mesh);
             let mut instance = Instance { name: name.clone(), ..Instance::new(mesh, Affine3A::IDENTITY) };
             visibility.apply(&mut instance);
@@ -152,18 +154,30 @@ impl<'a, 'b> Builder<'a, 'b> {
     }
 
     fn read_model(&mut self, fields: &mut Fields, group: &mut Group) -> Result<()> {
-        let mut model = fields.need("file", |value| self.files.model(value))?;
-        fields.get("material", |tables| edit_model_materials(tables, &mut model, self.files))?;
+        let file = fields.need("file", Ok)?;
+        let (path, mut model) = self.files.model(file)?;
+        let edited = fields.get("material", |tables| edit_model_materials(tables, &mut model, self.files))?.is_some();
         let (placement, visibility) = (Placement::read_scaled(fields)?, Visibility::read(fields)?);
-        for id in model.instances.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            model.instances.get_mut(id).into_iter().for_each(|instance| visibility.apply(instance));
+        let per_copy = 1 + model.instances.len() + model.lights.len();
+        let index = match self.unedited_models.get(&path).filter(|_| !edited) {
+            Some(&index) => index,
+            None => self.store_model(model, file, group)?,
+        };
+        if !edited {
+            self.unedited_models.insert(path, index);
         }
+        group.add(placement, Thing::Model(index, visibility), per_copy as u64)
+    }
+
+    /// Counts what appending a model will store, and returns its index.
+    fn store_model(&mut self, model: Scene, file: Value, group: &mut Group) -> Result<usize> {
+        model.meshes.iter().try_for_each(|(_, mesh)| self.files.stored.count_mesh(mesh, file))?;
+        model.images.iter().try_for_each(|(_, image)| self.files.stored.count_image(image, file))?;
         // Whatever is copied counts, or files that each include the next twice would double without end.
         let once = model.meshes.len() + model.materials.len() + model.images.len() + model.cameras.len();
-        let per_copy = 1 + model.instances.len() + model.lights.len();
         group.objects += once as u64;
-        self.models.push((model, Vec::new()));
-        group.add(placement, Thing::Model(self.models.len() - 1), per_copy as u64)
+        self.models.push(Model { contents: model, placements: Vec::new(), visibilities: Vec::new() });
+        Ok(self.models.len() - 1)
     }
 
     fn read_place(&mut self, fields: &mut Fields, group: &mut Group) -> Result<()> {
@@ -210,7 +224,10 @@ impl<'a, 'b> Builder<'a, 'b> {
                             .instances
                             .add(Instance { world_from_mesh: world_from_item, ..palette.pick(&spot).clone() });
                     }
-                    Thing::Model(index) => self.models[*index].1.push(world_from_item),
+                    Thing::Model(index, visibility) => {
+                        self.models[*index].placements.push(world_from_item);
+                        self.models[*index].visibilities.push(*visibility);
+                    }
                     Thing::Group(inner) => self.place(inner, world_from_item, spot.dice)?,
                 }
             }
@@ -226,6 +243,29 @@ fn find<'a>(value: Value, names: impl Iterator<Item = &'a str> + Clone) -> Resul
     index.ok_or_else(|| Problem::unknown(value.span(), value.key, wanted, &names.collect::<Vec<_>>()))
 }
 
+/// A model that is stored once, and where its copies go.
+struct Model {
+    contents: Scene,
+    placements: Vec<Affine3A>,
+    /// For each placement.
+    visibilities: Vec<Visibility>,
+}
+
+impl Model {
+    fn append_to(&self, scene: &mut Scene) {
+        if self.placements.is_empty() {
+            return;
+        }
+        let copies = scene.append_copies(&self.contents, &self.placements);
+        for (placed, visibility) in copies.placed.iter().zip(&self.visibilities) {
+            for &id in placed.instances.values() {
+                scene.instances.get_mut(id).into_iter().for_each(|instance| visibility.apply(instance));
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Visibility {
     to_camera: bool,
     casts_shadows: bool,

@@ -86,6 +86,7 @@ impl MaterialReader<'_, '_> {
         }
         let image = file::read(&path).and_then(|bytes| image_file::decode(&bytes));
         let id = self.images.add(image.map_err(|cause| value.problem(LoadError::new(&path, cause)))?);
+        self.images.get(id).map_or(Ok(()), |image| self.files.stored.count_image(image, value))?;
         self.image_ids.insert(path, id);
         Ok(Texture::new(id))
     }

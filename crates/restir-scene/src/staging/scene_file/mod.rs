@@ -9,6 +9,7 @@ mod placement;
 mod problem;
 mod settings;
 mod shape;
+mod stored;
 mod value;
 
 use crate::{LoadError, Scene};
@@ -55,7 +56,7 @@ fn read_scene_file(path: &Path, library: &mut Library) -> std::result::Result<Sc
 fn read(text: &str, folder: &Path, library: &mut Library) -> Result<Scene> {
     let root = DeTable::parse(text).map_err(|error| Problem::new(error.span().unwrap_or_default(), error.message()))?;
     let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
-    let mut files = Files { folder, library, opened: Vec::new() };
+    let mut files = Files { folder, library, opened: Vec::new(), stored: Default::default() };
     let mut scene = Value { key: "file", toml: &root }.table(|fields| read_root(fields, &mut files))?;
     for path in files.opened {
         if !scene.source_files.contains(&path) {
