@@ -7,7 +7,7 @@ use super::{
 use crate::{Id, Mesh, Table};
 use glam::{Affine3A, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 /// How the vertices of a mesh respond to morph weights and joints.
 #[derive(Debug, Default)]
@@ -70,6 +70,29 @@ impl Deformer {
         triangles.filter(|triangle| mirrored(triangle[0] as usize)).for_each(|triangle| triangle.swap(1, 2));
         let tangents = mesh.tangents.iter_mut().enumerate();
         tangents.filter(|(vertex, _)| mirrored(*vertex)).for_each(|(_, tangent)| tangent[3] = -tangent[3]);
+    }
+
+    /// The same deformation of another resting mesh, given the old vertex that each of its vertices came from.
+    pub(super) fn rebuilt(&self, rest: Mesh, origins: &[u32]) -> Self {
+        let follow = |offsets: &[(u32, Vec3)]| {
+            let by_origin: HashMap<_, _> = offsets.iter().copied().collect();
+            (0..).zip(origins).filter_map(|(vertex, origin)| Some((vertex, *by_origin.get(origin)?))).collect()
+        };
+        let targets = self.rigging.targets.iter().map(|target| MorphTarget {
+            positions: follow(&target.positions),
+            normals: follow(&target.normals),
+            tangents: follow(&target.tangents),
+        });
+        let influences =
+            self.rigging.influences.iter().map(|set| origins.iter().map(|&origin| set[origin as usize]).collect());
+        let rigging = Arc::new(Rigging { targets: targets.collect(), influences: influences.collect() });
+        Self {
+            node: self.node,
+            rest: Arc::new(rest),
+            rigging,
+            rest_weights: self.rest_weights.clone(),
+            skin: self.skin.clone(),
+        }
     }
 
     pub(super) fn depends_on(&self, selection: &Selection) -> bool {

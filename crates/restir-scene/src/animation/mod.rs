@@ -21,7 +21,7 @@ pub(crate) use {
     track::{Interpolation, Track, unit_rotation},
 };
 
-use crate::Scene;
+use crate::{Id, Mesh, Scene};
 
 /// An animation was asked for that the scene does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -103,6 +103,18 @@ impl Scene {
             first = own.end;
         }
         Ok(())
+    }
+
+    /// Gives a mesh other vertices, and keeps it deforming. `rebuild` returns the new mesh, and the old vertex that
+    /// each of its vertices came from.
+    #[cfg_attr(not(feature = "scene-files"), allow(dead_code))]
+    pub(crate) fn rebuild_mesh(&mut self, id: Id<Mesh>, rebuild: impl Fn(&Mesh) -> (Mesh, Vec<u32>)) {
+        let mut playbacks = std::mem::take(&mut self.playbacks);
+        let deforms = playbacks.iter_mut().any(|playback| playback.rebuild_mesh(id, &rebuild, self));
+        self.playbacks = playbacks;
+        if !deforms && let Some(mesh) = self.meshes.get_mut(id) {
+            *mesh = rebuild(mesh).0;
+        }
     }
 
     /// Multiplies the intensity of every lamp, animated ones included.

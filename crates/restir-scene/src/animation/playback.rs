@@ -3,7 +3,7 @@ use super::{
     rig::{Property, Rig, Target},
     track::Track,
 };
-use crate::{Scene, append::Copies};
+use crate::{Id, Mesh, Scene, append::Copies};
 use glam::Affine3A;
 use std::{
     collections::{HashMap, HashSet},
@@ -149,6 +149,27 @@ impl Playback {
         let more = self.bindings.iter().flat_map(|binding| binding.copied(copies));
         let bindings = self.bindings.iter().cloned().chain(more).collect();
         Self::new(self.rig.clone(), Arc::new(bindings), self.selection.clone())
+    }
+
+    /// Does [`Scene::rebuild_mesh`] if it is this that deforms the mesh, and says whether it is.
+    pub(super) fn rebuild_mesh(
+        &mut self,
+        id: Id<Mesh>,
+        rebuild: impl Fn(&Mesh) -> (Mesh, Vec<u32>),
+        scene: &mut Scene,
+    ) -> bool {
+        let found = self.bindings.iter().enumerate().find_map(|(index, binding)| match binding {
+            Binding::Deformed { mesh, deformer } if *mesh == id => Some((index, deformer.clone())),
+            _ => None,
+        });
+        let (Some((index, deformer)), Some(mesh)) = (found, scene.meshes.get_mut(id)) else { return false };
+        // The resting mesh of an appended model names the materials that it had before.
+        let (rest, origins) = rebuild(&Mesh { parts: mesh.parts.clone(), ..Mesh::clone(&deformer.rest) });
+        *mesh = rest.clone();
+        let deformer = Arc::new(deformer.rebuilt(rest, &origins));
+        Arc::make_mut(&mut self.bindings)[index] = Binding::Deformed { mesh: id, deformer };
+        self.apply(&[index], scene.time, scene);
+        true
     }
 
     /// Multiplies the animated intensities of lamps, and the animated emission of materials.

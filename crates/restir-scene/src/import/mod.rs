@@ -8,7 +8,7 @@ mod images;
 mod notes;
 #[cfg(feature = "obj")]
 pub(crate) mod obj;
-mod tangents;
+pub(crate) mod tangents;
 
 use crate::{LoadError, Scene, error::contained};
 use files::Files;

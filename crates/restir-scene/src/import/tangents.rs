@@ -1,7 +1,7 @@
 //! MikkTSpace tangents, which are what normal maps are baked against.
 
-use super::geometry::{double_area_vector, finite_or_zero, gather};
-use crate::{Mesh, Texture};
+use super::geometry::{compact, double_area_vector, finite_or_zero, gather, join};
+use crate::{Id, Material, Mesh, MeshPart, Texture};
 use bevy_mikktspace::{Geometry, TangentSpace};
 use glam::{Vec2, Vec3};
 use std::collections::HashMap;
@@ -34,11 +34,41 @@ pub(super) fn generate(mesh: &mut Mesh, normal_map: &Texture) -> Vec<u32> {
         });
     }
     mesh.parts[0].triangles = triangles;
-    mesh.positions = gather(&mesh.positions, &origins);
-    mesh.normals = gather(&mesh.normals, &origins);
-    mesh.colors = gather(&mesh.colors, &origins);
-    mesh.uvs = mesh.uvs.each_ref().map(|uvs| gather(uvs, &origins));
+    let (tangents, parts) = (std::mem::take(&mut mesh.tangents), std::mem::take(&mut mesh.parts));
+    *mesh = Mesh { tangents, parts, ..without_tangents(mesh, &origins) };
     origins
+}
+
+/// A copy of a mesh with new tangents on the parts whose materials are among `normal_maps`, and the vertex that each
+/// of its vertices came from.
+#[cfg_attr(not(feature = "scene-files"), allow(dead_code))]
+pub(crate) fn with_tangents(mesh: &Mesh, normal_maps: &HashMap<Id<Material>, Texture>) -> (Mesh, Vec<u32>) {
+    let (mut whole, mut origins) = (Mesh::default(), Vec::new());
+    for MeshPart { material, mut triangles } in mesh.parts.iter().cloned() {
+        let mut vertices = compact(&mut triangles, mesh.positions.len());
+        let mut piece = Mesh {
+            tangents: gather(&mesh.tangents, &vertices),
+            parts: vec![MeshPart { material, triangles }],
+            ..without_tangents(mesh, &vertices)
+        };
+        if let Some(normal_map) = normal_maps.get(&material) {
+            vertices = gather(&vertices, &generate(&mut piece, normal_map));
+        }
+        origins.extend(vertices);
+        join(&mut whole, piece);
+    }
+    (whole, origins)
+}
+
+/// These vertices of a mesh, with no tangents and no triangles.
+fn without_tangents(mesh: &Mesh, vertices: &[u32]) -> Mesh {
+    Mesh {
+        positions: gather(&mesh.positions, vertices),
+        normals: gather(&mesh.normals, vertices),
+        colors: gather(&mesh.colors, vertices),
+        uvs: mesh.uvs.each_ref().map(|uvs| gather(uvs, vertices)),
+        ..Mesh::default()
+    }
 }
 
 /// The indices of the faces that have no corner at a crowded point, and of those that do.

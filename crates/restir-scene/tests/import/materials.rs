@@ -208,3 +208,23 @@ fn a_texture_falls_back_to_its_plain_source() {
         assert_eq!(codes(&scene), ["missing-texture"]);
     }
 }
+
+#[cfg(feature = "scene-files")]
+#[test]
+fn a_normal_map_from_a_scene_file_gets_tangents_and_its_mesh_still_deforms() {
+    let mut still = Gltf::with_material(json!({"name": "m"}));
+    still.attribute("TEXCOORD_0", "VEC2", &[0.0, 1.0, 1.0, 1.0, 0.0, 0.0]);
+    // Tangents renumber vertices in the order of their use.
+    still.indices(&[2, 0, 1]);
+    let mut morphing = still.clone();
+    let offsets = morphing.floats("VEC3", &[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 2.0, 0.0]);
+    morphing.primitive()["targets"] = json!([{"POSITION": offsets}]);
+    morphing.animate(json!({"node": 0, "path": "weights"}), &[0.0, 1.0], "SCALAR", &[0.0, 1.0]);
+    for (gltf, top) in [(still, 1.0), (morphing, 3.0)] {
+        let text = b"model = { file = 'a.glb', material.m.normal_texture = 'n.png' }";
+        let mut scene = open(&[("a.toml", text), ("a.glb", &gltf.glb()), ("n.png", &png(&[[128, 128, 255, 255]]))]);
+        scene.set_time(1.0);
+        assert_eq!(first(&scene.meshes).tangents, [[1.0, 0.0, 0.0, 1.0]; 3]);
+        assert_near(&corners(&scene), &[[0.0, top, 0.0], [0.0; 3], [1.0, 0.0, 0.0]]);
+    }
+}

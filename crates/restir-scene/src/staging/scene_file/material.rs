@@ -94,6 +94,8 @@ impl MaterialReader<'_, '_> {
 
 /// Applies `[model.material.NAME]` to every material of that name.
 pub(super) fn edit_model_materials(tables: Value, model: &mut Scene, files: &mut Files) -> Result<()> {
+    #[cfg(any(feature = "gltf", feature = "obj"))]
+    let unedited = model.materials.clone();
     let mut reader = MaterialReader { files, images: &mut model.images, image_ids: &mut ImageIds::new() };
     for (name_span, table) in tables.named()? {
         let named = model.materials.iter().filter(|(_, material)| material.name == table.key);
@@ -109,5 +111,23 @@ pub(super) fn edit_model_materials(tables: Value, model: &mut Scene, files: &mut
             }
         }
     }
+    // Without an importer, a model holds only shapes, and they always have tangents.
+    #[cfg(any(feature = "gltf", feature = "obj"))]
+    add_tangents(model, &unedited);
     Ok(())
+}
+
+/// Importers make tangents only for the normal maps that a model came with.
+#[cfg(any(feature = "gltf", feature = "obj"))]
+fn add_tangents(model: &mut Scene, unedited: &Table<Material>) {
+    let layout = |material: &Material| material.textures.normal.map(|map| (map.uv_set, map.transform));
+    let changed =
+        model.materials.iter().filter(|&(id, material)| unedited.get(id).and_then(layout) != layout(material));
+    let normal_maps: HashMap<_, _> =
+        changed.filter_map(|(id, material)| Some((id, material.textures.normal?))).collect();
+    for (id, mesh) in model.meshes.clone().iter() {
+        if mesh.parts.iter().any(|part| normal_maps.contains_key(&part.material)) {
+            model.rebuild_mesh(id, |mesh| crate::import::tangents::with_tangents(mesh, &normal_maps));
+        }
+    }
 }
