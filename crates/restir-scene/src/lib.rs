@@ -10,6 +10,7 @@ mod append;
 mod camera;
 mod environment;
 mod error;
+mod file;
 #[cfg(any(feature = "gltf", feature = "obj", feature = "scene-files"))]
 mod image_file;
 #[cfg(any(feature = "gltf", feature = "obj"))]
@@ -18,8 +19,12 @@ mod light;
 pub mod limits;
 mod material;
 mod mesh;
+#[cfg(any(feature = "gltf", feature = "scene-files"))]
+mod name;
+mod noise;
 mod open;
 mod scene;
+mod srgb;
 mod staging;
 mod table;
 #[doc(hidden)]
@@ -27,7 +32,7 @@ pub mod ties;
 mod validate;
 mod warning;
 
-pub use animation::UnknownAnimation;
+pub use animation::{LightMotion, UnknownAnimation};
 pub use camera::{Camera, Projection};
 pub use environment::{Environment, EnvironmentMap};
 pub use error::LoadError;

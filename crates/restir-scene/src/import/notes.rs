@@ -13,7 +13,7 @@ pub(super) struct Kind(&'static str, &'static str);
 
 pub(super) const EMPTY_SCENE: Kind = Kind("empty-scene", "it has no triangles and no lights");
 pub(super) const DROPPED_TRIANGLES: Kind =
-    Kind("dropped-triangles", "triangles that have no area or are not finite were dropped");
+    Kind("dropped-triangles", "triangles that have no area, are not finite or lie beyond 1e18 were dropped");
 pub(super) const IGNORED_PRIMITIVES: Kind = Kind("ignored-primitives", "only polygons are rendered, which leaves out");
 pub(super) const MISSING_TEXTURE: Kind = Kind("missing-texture", "these textures could not be read, and were left out");
 
@@ -24,13 +24,19 @@ pub(super) mod gltf {
     pub(in crate::import) const IGNORED_EXTENSIONS: Kind = Kind("ignored-extensions", "these extensions were ignored");
     pub(in crate::import) const IGNORED_ANIMATION: Kind =
         Kind("ignored-animation", "these properties are not animated");
+    pub(in crate::import) const DROPPED_CAMERAS: Kind =
+        Kind("dropped-cameras", "these cameras have impossible lenses, and were left out");
+    pub(in crate::import) const DROPPED_CHANNELS: Kind = Kind(
+        "dropped-animation-channels",
+        "these animation channels were left out, as their times are missing or go backwards",
+    );
     pub(in crate::import) const IGNORED_UV_SET: Kind =
         Kind("ignored-uv-set", "a material can use two UV sets, so textures on a third were left out of");
     pub(in crate::import) const OTHER_SCENES: Kind = Kind("other-scenes", "only the default scene is shown");
     pub(in crate::import) const TOON_OUTLINES: Kind =
         Kind("toon-outlines", "dark inside-out shells of these materials were taken for outlines, and cast no shadows");
     pub(in crate::import) const BLENDER_NO_LAMPS: Kind = Kind(
-        "blender-no-lamps",
+        crate::warning::BLENDER_NO_LAMPS_CODE,
         "this Blender export has no lamps. If the scene had some, export it again with Include > Data > Punctual \
          Lights ticked (area lamps are never exported)",
     );
@@ -50,6 +56,18 @@ pub(super) mod obj {
         Kind("missing-material-library", "these material libraries could not be read");
     pub(in crate::import) const MISSING_MATERIAL: Kind =
         Kind("missing-material", "these materials are in no library, and were made plain");
+    pub(in crate::import) const BAD_MATERIAL_STATEMENTS: Kind =
+        Kind("bad-material-statements", "these lines of materials could not be read, and were skipped");
+    pub(in crate::import) const AMBIGUOUS_TRANSPARENCY: Kind = Kind(
+        "ambiguous-transparency",
+        "these materials have `Tr 1` and no `d`, and were taken to be opaque rather than invisible",
+    );
+    pub(in crate::import) const INVISIBLE_MATERIAL: Kind =
+        Kind("invisible-material", "these materials have `d 0` and no `map_d`, so they cannot be seen");
+    pub(in crate::import) const MOVED_TO_ORIGIN: Kind = Kind(
+        "moved-to-origin",
+        "it lies too far out for single precision, so it was moved to the origin by this offset",
+    );
     pub(in crate::import) const IGNORED_STATEMENTS: Kind = Kind("ignored-statements", "these were ignored");
 }
 

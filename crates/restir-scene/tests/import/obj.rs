@@ -191,7 +191,51 @@ fn errors_name_their_line() {
     ] {
         assert_mentions(&error(&[("model.obj", format!("{VERTICES}{line}\n").as_bytes())]), &["line 4", cause]);
     }
-    let obj = format!("mtllib a.mtl\n{VERTICES}");
-    let cause = error(&[("model.obj", obj.as_bytes()), ("a.mtl", b"newmtl m\r\nKd red")]);
-    assert_mentions(&cause, &["\"a.mtl\": line 2", "\"red\" is not a number"]);
+}
+
+#[test]
+fn a_bad_line_of_a_material_is_skipped_and_noted_only_if_the_material_is_used() {
+    for line in ["Ks red", "Ka", "Ns -1.#IND00", "map_Kd -s x a.png"] {
+        let used = with_material("", &format!("{line}\nKd 0.25"), &[]);
+        assert_eq!((first(&used.materials).base_color.x, codes(&used)), (0.25, vec!["bad-material-statements"]));
+        assert_mentions(&used.warnings[0].message, &["\"a.mtl\" line 3"]);
+        assert_eq!(with_material("", &format!("newmtl unused\n{line}"), &[]).warnings, []);
+    }
+}
+
+#[test]
+fn triangles_too_far_out_to_measure_are_dropped() {
+    let scene = model(&format!("{VERTICES}v 1e25 0 0\nf 1 2 3\nf 1 4 3"));
+    assert_eq!((scene.triangle_count(), codes(&scene)), (1, vec!["dropped-triangles"]));
+}
+
+#[test]
+fn no_material_is_invisible_without_a_warning() {
+    for (statements, alpha, warnings) in [
+        ("Tr 1.0", 1.0, &["ambiguous-transparency"][..]),
+        ("d 0", 0.0, &["invisible-material"]),
+        ("d 0\nmap_d a.png", 1.0, &[]),
+        ("d 0\nillum 7", 1.0, &[]),
+    ] {
+        let scene = with_material("", statements, &[("a.png", &png(&[[9; 4]]))]);
+        assert_eq!((first(&scene.materials).base_color.w, &codes(&scene)[..]), (alpha, warnings), "{statements}");
+        scene.warnings.iter().for_each(|warning| assert_mentions(&warning.message, &["\"m\""]));
+    }
+}
+
+#[test]
+fn a_model_is_moved_to_the_origin_only_if_it_would_lose_its_detail() {
+    let at = |x: u32, z: u32| model(&format!("v 0 0 0\nv {x} 0 {z}\nv {x} 0 {z}.1\nv {x}.1 0 {z}\nf 2 3 4"));
+    let far = at(500_000, 5_400_000);
+    assert_near(&corners(&far), &[[0.0; 3], [0.0, 0.0, 0.1], [0.1, 0.0, 0.0]]);
+    assert_eq!(codes(&far), ["moved-to-origin"]);
+    assert_mentions(&far.warnings[0].message, &["[-500000, 0, -5400000]"]);
+    let near = at(500, 900);
+    assert_eq!((corners(&near)[0], near.warnings), (Vec3::new(500.0, 0.0, 900.0), vec![]));
+}
+
+#[test]
+fn triangles_that_ear_clipping_leaves_out_are_counted() {
+    let scene = model(&format!("{VERTICES}f 1 2 2 3"));
+    assert_eq!((scene.triangle_count(), codes(&scene)), (1, vec!["dropped-triangles"]));
 }

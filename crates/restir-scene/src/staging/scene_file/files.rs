@@ -1,7 +1,7 @@
 //! The files that a scene file names.
 
-use super::{MAX_DEPTH, problem::Result, read_scene_file, value::Value};
-use crate::{LightProfile, Scene};
+use super::{MAX_DEPTH, problem::Result, read_scene_file, stored::Stored, value::Value};
+use crate::{LightProfile, Scene, file};
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -24,14 +24,14 @@ pub(super) struct Files<'a> {
     pub folder: &'a Path,
     pub library: &'a mut Library,
     pub opened: Vec<PathBuf>,
+    pub stored: Stored,
 }
 
 impl Files<'_> {
     /// The file that a value names, relative to the scene file.
     pub fn resolve(&mut self, value: Value) -> Result<PathBuf> {
         let name = value.text()?.replace('\\', "/");
-        // Windows reaches the network for a path that starts with two slashes, or with `/??/`.
-        if name.starts_with("//") || name.starts_with("/?") || name.contains("://") {
+        if file::is_network_path(&name) {
             return Err(value.must_be("a local file, not a network address"));
         }
         if name.contains(char::is_control) {
@@ -61,11 +61,12 @@ impl Files<'_> {
         Ok(profile)
     }
 
-    pub fn model(&mut self, value: Value) -> Result<Scene> {
+    /// A model, after a path that is the same however the file was named.
+    pub fn model(&mut self, value: Value) -> Result<(PathBuf, Scene)> {
         let path = self.resolve(value)?;
         let identity = path.canonicalize().map_err(|error| value.problem(error))?;
         if let Some(model) = self.library.models.get(&identity) {
-            return Ok(model.clone());
+            return Ok((identity, model.clone()));
         }
         if self.library.reading.contains(&identity) {
             return Err(value.problem(format!("{} includes itself", path.display())));
@@ -78,7 +79,7 @@ impl Files<'_> {
             return Err(value.problem(format!("scene files are nested more than {MAX_DEPTH} deep")));
         };
         let model = model.map_err(|error| value.problem(error))?;
-        self.library.models.insert(identity, model.clone());
-        Ok(model)
+        self.library.models.insert(identity.clone(), model.clone());
+        Ok((identity, model))
     }
 }

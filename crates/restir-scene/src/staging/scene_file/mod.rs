@@ -9,6 +9,7 @@ mod placement;
 mod problem;
 mod settings;
 mod shape;
+mod stored;
 mod value;
 
 use crate::{LoadError, Scene};
@@ -39,7 +40,8 @@ pub(crate) fn open_scene_file(path: &Path) -> std::result::Result<Scene, LoadErr
 }
 
 fn read_scene_file(path: &Path, library: &mut Library) -> std::result::Result<Scene, LoadError> {
-    let text = std::fs::read_to_string(path).map_err(|error| LoadError::new(path, error))?;
+    let bytes = crate::file::read(path).map_err(|cause| LoadError::new(path, cause))?;
+    let text = String::from_utf8(bytes).map_err(|_| LoadError::new(path, "the file is not UTF-8 text"))?;
     if text.is_empty() {
         return Err(LoadError::new(path, "the file is empty"));
     }
@@ -55,7 +57,7 @@ fn read_scene_file(path: &Path, library: &mut Library) -> std::result::Result<Sc
 fn read(text: &str, folder: &Path, library: &mut Library) -> Result<Scene> {
     let root = DeTable::parse(text).map_err(|error| Problem::new(error.span().unwrap_or_default(), error.message()))?;
     let root = toml::Spanned::new(0..0, DeValue::Table(root.into_inner()));
-    let mut files = Files { folder, library, opened: Vec::new() };
+    let mut files = Files { folder, library, opened: Vec::new(), stored: Default::default() };
     let mut scene = Value { key: "file", toml: &root }.table(|fields| read_root(fields, &mut files))?;
     for path in files.opened {
         if !scene.source_files.contains(&path) {
