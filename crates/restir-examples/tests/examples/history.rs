@@ -2,7 +2,7 @@
 
 use crate::engine::*;
 use restir::{
-    GBuffer, Output, Renderer, Settings, Show,
+    GBuffer, LightChoice, Output, Renderer, Settings, Show,
     glam::{Affine3A, Mat4, Vec3, vec2, vec3},
     wgpu,
 };
@@ -19,9 +19,12 @@ fn courtyard_engine(change: impl FnOnce(&mut Settings)) -> Engine {
     Engine::new(&Courtyard::build().scene, settings, Depth::REVERSED)
 }
 
-/// Only temporal reuse adds to this engine's confidence.
+/// Only temporal reuse adds to this engine's confidence. Without learning, it adds one in every frame.
 fn counting_engine() -> Engine {
-    courtyard_engine(|settings| (settings.show, settings.sampling.spatial_passes) = (Show::Confidence, 0))
+    courtyard_engine(|settings| {
+        settings.show = Show::Confidence;
+        (settings.sampling.light_choice, settings.sampling.spatial_passes) = (LightChoice::Power, 0);
+    })
 }
 
 fn jittered(eye: Eye, frame: u32) -> Eye {

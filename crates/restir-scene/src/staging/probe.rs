@@ -11,6 +11,8 @@ use obvhs::{
 };
 use std::time::Duration;
 
+/// A ray that meets the boxes of more triangles than this is lost in a heap, and counts as blocked at once.
+const MOST_TESTS: u32 = 1024;
 /// A tree over more placed triangles than this would take longer than the rest of loading.
 const MAX_TRIANGLES: u64 = 1 << 21;
 /// How far a ray travels before it can hit, as a share of the scene's diagonal.
@@ -96,7 +98,12 @@ impl Probe {
         }
         let ray = Ray::new(origin.into(), direction.into(), HEAD_START, reach / self.diagonal);
         let index = |leaf: usize| self.tree.primitive_indices[leaf] as usize;
+        let mut tests = 0;
         let distance = |ray: &Ray, leaf| {
+            tests += 1;
+            if tests > MOST_TESTS {
+                return 0.0;
+            }
             if counts(&self.faces[index(leaf)]) { self.triangles[index(leaf)].intersect(ray) } else { f32::INFINITY }
         };
         let mut hit = RayHit::none();

@@ -187,7 +187,8 @@ mod tests {
             };
             let triangles: Vec<_> = (0..30_000).map(triangle).collect();
             let depth = depth(&build_over_triangles(&triangles, effort(triangles.len(), repeats)), 0);
-            assert!(depth < 20, "{depth} levels at a step of {step}");
+            // That is the size of the tracer's stack. A chain would have thousands of levels.
+            assert!(depth < 32, "{depth} levels at a step of {step}");
         }
     }
 }

@@ -119,7 +119,11 @@ impl View {
             matches!(format, R16Float | R32Float | Rg16Float | Rg32Float | Rgba16Float | Rgba32Float | Rg11b10Ufloat);
         let encode_srgb = (!format.is_srgb() && !is_float).into();
         let display = gpu.uniform(&layout::Display { target_size, encode_srgb, ..display });
-        let frame = gpu.uniform(&layout::Frame { size: self.targets.shape.size, ..self.frame });
+        let frame = gpu.uniform(&layout::Frame {
+            size: self.targets.shape.size,
+            history_cap: self.settings.sampling.history_cap,
+            ..self.frame
+        });
         let mut resources = self.targets.resources();
         let buffers =
             [("frame", &frame), ("display", &display), ("exposure", &self.exposure), ("exposure_out", &self.exposure)];
