@@ -86,8 +86,10 @@ fn expose(@builtin(local_invocation_index) lane: u32) {
     for (var bin = lane; bin < 3u * BINS; bin += 256u) { atomicStore(&histograms[bin / BINS][bin % BINS], 0u); }
     if lane < 3u { atomicStore(&totals[lane], 0u); }
     workgroupBarrier();
-    for (var block = lane; display.automatic != 0u && block < GRID * GRID; block += 256u) {
-        meter_block(vec2u(block % GRID, block / GRID) * 4u);
+    // An exposure that only drifts toward the measurement can do with a quarter of the blocks.
+    let across = select(GRID / 2u, GRID, display.adaptation == 1.0);
+    for (var block = lane; display.automatic != 0u && block < across * across; block += 256u) {
+        meter_block(vec2u(block % across, block / across) * (4u * GRID / across));
     }
     workgroupBarrier();
     if lane != 0u { return; }
