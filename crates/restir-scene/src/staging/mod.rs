@@ -8,6 +8,8 @@ mod ies;
 mod open_side;
 #[cfg(feature = "gltf")]
 mod outlines;
+// Only glTF's outlines are sampled part by part.
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
 mod patches;
 mod probe;
 mod render_defaults;
