@@ -188,6 +188,9 @@ fn learn(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) l
         hit_chance /= sum;
 
         let radius = bounds.node.radius;
+        // A tile that lies among a cluster's lights may all but touch one. Only BRDF rays bound the firefly that this
+        // makes, and in real time no other frames dilute it.
+        if frame.averaged == 0u && nearest < 2.0 * radius && bounds.node.area > 0.0 && !mixed { hit_chance = 1e3; }
         let is_panel = bounds.node.area > 0.4 * radius * radius && (bounds.node.flags & (NODE_DISTANT | NODE_MIXED)) == 0u;
         if is_panel && nearest < PANEL_REACH * radius {
             panel = Panel(bounds.node.centre, radius, bounds.facing);
